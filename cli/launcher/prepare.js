@@ -1,0 +1,32 @@
+import { join } from 'node:path';
+import { provideNode } from './node.js';
+import { provideRe2 } from './re2.js';
+import { projectRoot, runStep } from './shell.js';
+import { whenChanged } from './stamp.js';
+
+/** @param {string} name */
+export function packageProgram(name) {
+  return join(projectRoot, 'node_modules', '.bin', name);
+}
+
+/** @returns {string} the Node to run Sluice with */
+export function preparePackages() {
+  const node = provideNode();
+  whenChanged('node_modules/.sluice-stamp', ['package-lock.json'], () =>
+    runStep('Installing packages', 'npm', ['ci', '--ignore-scripts', '--include=dev']),
+  );
+  return node;
+}
+
+/** @param {string} node */
+export function prepareBuild(node) {
+  provideRe2(node);
+  whenChanged('build/workflows.stamp', ['package-lock.json', 'workflows'], () =>
+    runStep('Bundling the workflows', node, ['cli/bundle-workflows.ts']),
+  );
+  whenChanged('build/console.stamp', ['package-lock.json', 'console', 'core/json'], () =>
+    runStep('Building the console', packageProgram('vite'), ['build'], {
+      cwd: join(projectRoot, 'console'),
+    }),
+  );
+}
