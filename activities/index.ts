@@ -1,0 +1,26 @@
+import { advanceApproval, type Standing } from '../core/approvals/advance.ts';
+import { repairApprovals } from '../core/approvals/nudge.ts';
+import type { Services } from '../core/services.ts';
+import { withHeartbeat } from './heartbeat.ts';
+
+export interface Repairs {
+  lostSignals: number;
+  overdueIntents: number;
+}
+
+/** What goes in and comes out stays in Temporal's history: ids, states and counts only. */
+export interface Activities {
+  advanceApproval(this: void, id: string): Promise<Standing>;
+  repair(this: void): Promise<Repairs>;
+}
+
+export function createActivities(services: Services): Activities {
+  return {
+    advanceApproval: (id) => withHeartbeat(() => advanceApproval(services, id)),
+    repair: () =>
+      withHeartbeat(async () => ({
+        overdueIntents: await services.records.settleOverdue(services.presence),
+        lostSignals: await repairApprovals(services),
+      })),
+  };
+}

@@ -1,0 +1,35 @@
+import type { Draft } from '../organization/draft.ts';
+import { Problem } from '../problem.ts';
+import { newId } from '../storage/ids.ts';
+import type { Team } from './model.ts';
+
+export function createTeam(draft: Draft, team: Pick<Team, 'id' | 'name' | 'allowance'>): Team {
+  return draft.add('teams', {
+    ...team,
+    uid: newId(),
+    source: 'console',
+    createdAt: new Date().toISOString(),
+  });
+}
+
+export function editTeam(
+  draft: Draft,
+  id: string,
+  edit: Partial<Pick<Team, 'name' | 'allowance'>>,
+): Team {
+  return draft.put('teams', { ...draft.require('teams', id), ...edit });
+}
+
+export function deleteTeam(draft: Draft, id: string): void {
+  draft.require('teams', id);
+  const { agentsByTeam, connectors } = draft.before;
+  const users = [
+    ...agentsByTeam.all(id).map((agent) => `agent ${agent.id}`),
+    ...connectors
+      .all()
+      .filter(({ scope }) => scope.kind === 'team' && scope.team === id)
+      .map((connector) => `connector ${connector.id}`),
+  ];
+  if (users.length > 0) throw Problem.inUse(`Team "${id}"`, users);
+  draft.remove('teams', id);
+}

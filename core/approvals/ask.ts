@@ -1,0 +1,79 @@
+import type { Call } from '../calls/call.ts';
+import { canonicalJson } from '../json/canonical.ts';
+import type { Services } from '../services.ts';
+import { inTransaction, isDuplicateKey } from '../storage/database.ts';
+import { newId } from '../storage/ids.ts';
+import type { MatchedTool } from '../tools/model.ts';
+import { type Approval, paramsPayload } from './model.ts';
+import { tellWorkflowSoon } from './nudge.ts';
+import { expireIfDue } from './settle.ts';
+
+/** Stores a request for approval, or finds the one that the same call already made. */
+export async function askForApproval(
+  services: Services,
+  call: Call,
+  tool: MatchedTool,
+): Promise<Approval> {
+  const { approvals, settings, vault } = services;
+  const args = canonicalJson(call.arguments);
+  // Keyed, so that the database alone cannot confirm a guess at the arguments.
+  const fingerprint = vault.sign(
+    'approval',
+    [call.agent.uid, call.target.connector.uid, tool.declaration.hash, args].join(' '),
+  );
+
+  for (;;) {
+    const found = await approvals.joinable(fingerprint);
+    if (!found) {
+      const created = await create(services, call, tool, {
+        fingerprint,
+        argumentsBytes: Buffer.byteLength(args),
+      });
+      if (created) return created;
+      continue;
+    }
+    const approval = await expireIfDue(services, found);
+    const settledMs = approval.settledAt ? Date.now() - approval.settledAt.getTime() : 0;
+    if (settledMs <= settings.approvalCollectMs) return approval;
+    await approvals.updateIf(approval._id, {}, { $unset: { joinKey: 1 } });
+  }
+}
+
+/** @returns nothing if the same call got there first */
+async function create(
+  services: Services,
+  call: Call,
+  tool: MatchedTool,
+  identity: Pick<Approval, 'fingerprint' | 'argumentsBytes'>,
+): Promise<Approval | undefined> {
+  const { approvals, database, payloads, recorder, settings } = services;
+  const _id = newId();
+  const approval: Approval = {
+    _id,
+    status: 'pending',
+    record: { ...call.record, approvalId: _id },
+    agentUid: call.agent.uid,
+    connector: tool.connector,
+    connectorUid: call.target.connector.uid,
+    tool: tool.name,
+    toolHash: tool.declaration.hash,
+    actionType: tool.declaration.actionType,
+    ...identity,
+    joinKey: identity.fingerprint,
+    identicalRanAt: await approvals.lastRunOf(identity.fingerprint),
+    expiresAt: new Date(Date.now() + settings.approvalExpiryMs),
+    workflowOwed: true,
+  };
+  try {
+    await inTransaction(database, async (session) => {
+      await approvals.insert(approval, session);
+      await payloads.write(paramsPayload(_id), call.params, session);
+      await recorder.writeIn(session, { ...approval.record, errorCode: 'approval_pending' });
+    });
+  } catch (error) {
+    if (isDuplicateKey(error)) return undefined;
+    throw error;
+  }
+  tellWorkflowSoon(services, approval);
+  return approval;
+}

@@ -1,0 +1,92 @@
+import { Schema } from 'mongoose';
+import type { CallRecord, Intent } from '../records/model.ts';
+import type { ActionType } from '../tools/model.ts';
+
+export const APPROVAL_STATUSES = [
+  'pending',
+  'approved',
+  'executed',
+  'denied',
+  'expired',
+  'void',
+  'unknown',
+] as const;
+
+export type ApprovalStatus = (typeof APPROVAL_STATUSES)[number];
+export type FinalStatus = Exclude<ApprovalStatus, 'pending' | 'approved'>;
+
+export interface Decision {
+  by: string;
+  byName: string;
+  at: Date;
+  note?: string;
+}
+
+/** A request for a person's consent to one call. Its arguments and outcome are sealed payloads. */
+export interface Approval {
+  _id: string;
+  status: ApprovalStatus;
+  /** The call's record as it stood when it was asked. It says who asked for what, and when. */
+  record: CallRecord;
+  agentUid: string;
+  connector: string;
+  connectorUid: string;
+  tool: string;
+  toolHash: string;
+  actionType: ActionType;
+  argumentsBytes: number;
+  /** The same for the same agent, tool definition and arguments. */
+  fingerprint: string;
+  /** The fingerprint again, for as long as the same call sent again should join this request. */
+  joinKey?: string;
+  identicalRanAt?: Date;
+  expiresAt: Date;
+  /** Kept a little ahead of now by whichever process holds the agent's call open. */
+  waitingUntil?: Date;
+  decision?: Decision;
+  /** Set by the one process that may dispatch. */
+  claim?: Intent;
+  settledAt?: Date;
+  reason?: string;
+  /** Set with each change of status, until the workflow has been told to look. */
+  workflowOwed?: true;
+}
+
+export const approvalSchema = new Schema<Approval>(
+  {
+    _id: String,
+    status: String,
+    record: Schema.Types.Mixed,
+    agentUid: String,
+    connector: String,
+    connectorUid: String,
+    tool: String,
+    toolHash: String,
+    actionType: String,
+    argumentsBytes: Number,
+    fingerprint: { type: String, index: true },
+    joinKey: { type: String, unique: true, sparse: true },
+    identicalRanAt: Date,
+    expiresAt: Date,
+    waitingUntil: Date,
+    decision: Schema.Types.Mixed,
+    claim: Schema.Types.Mixed,
+    settledAt: Date,
+    reason: String,
+    workflowOwed: { type: Boolean, index: true, sparse: true },
+  },
+  { versionKey: false },
+).index({ status: 1, _id: -1 });
+
+export function isOpen({ status }: Approval): boolean {
+  return status === 'pending' || status === 'approved';
+}
+
+export function paramsPayload(approvalId: string): string {
+  return `approval/${approvalId}/params`;
+}
+
+/** An outcome that was unknown may yet become known, so each status has its own. */
+export function endingPayload(approvalId: string, status: ApprovalStatus): string {
+  return `approval/${approvalId}/${status}`;
+}

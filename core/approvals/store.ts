@@ -1,0 +1,74 @@
+import { EventEmitter } from 'node:events';
+import type { ClientSession, Model, QueryFilter, UpdateQuery } from 'mongoose';
+import type { Database } from '../storage/database.ts';
+import { findPage, type Page, type PageRequest } from '../storage/paging.ts';
+import { watchCollection } from '../storage/watch.ts';
+import { type Approval, approvalSchema, type ApprovalStatus } from './model.ts';
+
+const COLLECTION = 'approvals';
+
+/** Emits `changed` with an approval's id, or with none when any of them may have changed. */
+export class ApprovalStore extends EventEmitter<{ changed: [id?: string] }> {
+  readonly #database: Database;
+  readonly #approvals: Model<Approval>;
+
+  constructor(database: Database) {
+    super();
+    this.setMaxListeners(0);
+    this.#database = database;
+    this.#approvals = database.model('Approval', approvalSchema, COLLECTION);
+  }
+
+  follow(signal: AbortSignal): void {
+    const onChange = (id?: string) => void this.emit('changed', id);
+    void watchCollection(this.#database, { collection: COLLECTION, onChange }, signal);
+  }
+
+  get(id: string): Promise<Approval | null> {
+    return this.#approvals.findById(id).lean();
+  }
+
+  joinable(joinKey: string): Promise<Approval | null> {
+    return this.#approvals.findOne({ joinKey }).lean();
+  }
+
+  async lastRunOf(fingerprint: string): Promise<Date | undefined> {
+    const ran = await this.#approvals
+      .findOne({ fingerprint, status: { $in: ['executed', 'unknown'] } })
+      .sort({ _id: -1 })
+      .lean();
+    return ran?.settledAt;
+  }
+
+  owedToWorkflows(): AsyncIterable<Approval> {
+    return this.#approvals.find({ workflowOwed: true }).lean().cursor();
+  }
+
+  page(
+    filter: { statuses?: ApprovalStatus[]; agent?: string },
+    request: PageRequest,
+  ): Promise<Page<Approval>> {
+    const { statuses, agent } = filter;
+    return findPage(
+      this.#approvals,
+      { ...(statuses && { status: { $in: statuses } }), ...(agent && { 'record.agent': agent }) },
+      request,
+    );
+  }
+
+  async insert(approval: Approval, session: ClientSession): Promise<void> {
+    await this.#approvals.insertMany([approval], { session, lean: true });
+  }
+
+  /** Atomic, which is what makes two deciders or two dispatchers into one. */
+  updateIf(
+    id: string,
+    condition: QueryFilter<Approval>,
+    update: UpdateQuery<Approval>,
+    session?: ClientSession,
+  ): Promise<Approval | null> {
+    return this.#approvals
+      .findOneAndUpdate({ ...condition, _id: id }, update, { session, returnDocument: 'after' })
+      .lean();
+  }
+}

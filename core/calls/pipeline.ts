@@ -1,0 +1,49 @@
+import type { Services } from '../services.ts';
+import { Call, type CallRequest, type Step } from './call.ts';
+import { type Ending, gatewayUnavailable, outcomeUnknown } from './ending.ts';
+import { collectApproval, requireApproval } from './steps/approval.ts';
+import { authenticate, checkReadiness } from './steps/authenticate.ts';
+import { maskSecrets, prepareCredential } from './steps/credential.ts';
+import { dispatch } from './steps/dispatch.ts';
+import { record, writeIntent } from './steps/record.ts';
+import { checkAuthority, resolveTarget } from './steps/resolve.ts';
+import { validateArguments } from './steps/validate.ts';
+
+/** Every call from every door, and every approved call again when it is dispatched. */
+const STEPS: Step[] = [
+  checkReadiness,
+  authenticate,
+  collectApproval,
+  resolveTarget,
+  checkAuthority,
+  validateArguments,
+  requireApproval,
+  prepareCredential,
+  writeIntent,
+  dispatch,
+  maskSecrets,
+];
+
+/** Never rejects, and resolves only once the call's record is durable or the caller is refused. */
+export async function runCall(services: Services, request: CallRequest): Promise<Ending> {
+  const call = new Call(request);
+  return record(call, services, await runSteps(call, services));
+}
+
+async function runSteps(call: Call, services: Services): Promise<Ending> {
+  try {
+    for (const step of STEPS) {
+      let ending = step(call, services);
+      // Most steps are synchronous, and an await for each would cost more than they do.
+      if (ending instanceof Promise) ending = await ending;
+      if (ending) return ending;
+    }
+    if (!call.response) throw new Error('The pipeline ended without a response');
+    return call.response;
+  } catch (error) {
+    services.log.error({ err: error, request: call.record._id }, 'A call failed inside Sluice');
+    const reason = 'Sluice failed while it handled the call; its log has the cause.';
+    if (!call.response) return gatewayUnavailable(reason);
+    return call.hasEffect ? outcomeUnknown(reason) : gatewayUnavailable(reason, 'failed');
+  }
+}

@@ -1,0 +1,63 @@
+import { claimApproval, settleDispatched } from '../../approvals/claim.ts';
+import type { Services } from '../../services.ts';
+import { PROGRESS_CEILING } from '../../upstream/session.ts';
+import type { Call, Step } from '../call.ts';
+import { type Ending, gatewayUnavailable, outcomeUnknown } from '../ending.ts';
+
+const NOT_WRITTEN = 'Records could not be written to MongoDB.';
+
+/** An action leaves its trace first, so that no crash can hide that it may have run. */
+export const writeIntent: Step = (call, services) =>
+  call.hasEffect ? storeIntent(call, services) : undefined;
+
+async function storeIntent(call: Call, services: Services): Promise<Ending | undefined> {
+  // Two handshakes at most, then the call itself up to its ceiling.
+  const longestMs = call.target.connector.timeoutSeconds * 1000 * (PROGRESS_CEILING + 3);
+  call.record.intent = {
+    process: services.presence.processId,
+    dueAt: new Date(Date.now() + longestMs),
+  };
+  const { approval } = call.request;
+  try {
+    if (!approval) {
+      call.recordState = 'written';
+      await services.recorder.write({ ...call.record }, 'added');
+    } else if (!(await claimApproval(services, approval, call.record))) {
+      call.record.intent = undefined;
+      return gatewayUnavailable('Another process is dispatching this approval.');
+    }
+    return undefined;
+  } catch (error) {
+    services.log.warn({ err: error, request: call.record._id }, 'An intent could not be written');
+    call.record.intent = undefined;
+    return gatewayUnavailable(NOT_WRITTEN);
+  }
+}
+
+/** The last step of every call, however it ended. An answer with no record is withheld. */
+export async function record(call: Call, services: Services, ending: Ending): Promise<Ending> {
+  const { approval } = call.request;
+  if (approval) await settleDispatched(services, approval, call, ending);
+  if (call.recordState === 'with approval') return ending;
+
+  try {
+    await services.recorder.write(
+      call.recordOf(ending),
+      call.recordState === 'written' ? 'replaced' : 'added',
+    );
+    return ending;
+  } catch {
+    const ran = ending.outcome !== 'rejected' && ending.outcome !== 'pending';
+    if (ran && call.hasEffect) {
+      services.recorder.keep({
+        ...call.recordOf(ending),
+        reason:
+          'The agent was told outcome_unknown, because this record could not be written in time.',
+      });
+      return outcomeUnknown(NOT_WRITTEN);
+    }
+    const withheld = gatewayUnavailable(NOT_WRITTEN, ran ? 'failed' : 'rejected');
+    services.recorder.keep(call.recordOf(withheld));
+    return withheld;
+  }
+}

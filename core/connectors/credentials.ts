@@ -1,0 +1,85 @@
+import type { Snapshot } from '../organization/snapshot.ts';
+import type { Outbound } from '../outbound/outbound.ts';
+import { SLUICE_INFO } from '../protocol/messages.ts';
+import { flipSlash } from '../upstream/discover.ts';
+import type { Endpoint } from '../upstream/exchange.ts';
+import { UpstreamFailure } from '../upstream/failure.ts';
+import { Mask } from '../vault/mask.ts';
+import { revealSecret, secretName, type SecretReference } from '../vault/secrets.ts';
+import type { Vault } from '../vault/vault.ts';
+import type { ConnectionWithSecrets } from './connection-form.ts';
+import type { Connection, Connector } from './model.ts';
+
+/** A way to a server with its secrets filled in, and the mask that hides them again. */
+export interface Credential {
+  endpoint: Endpoint;
+  mask: Mask;
+}
+
+export function secretsOf({ auth, headers, urlSecrets }: Connection): SecretReference[] {
+  const held = [...headers, ...urlSecrets].flatMap((part) => ('secret' in part ? part.secret : []));
+  return auth.kind === 'token' ? [auth.token, ...held] : held;
+}
+
+/** Tests, checks and calls all get their headers here, built from nothing that a caller sent. */
+export class Credentials {
+  readonly #snapshot: Snapshot;
+  readonly #vault: Vault;
+  readonly #outbound: Outbound;
+  readonly #forCalls = new WeakMap<Connector, { revision: number; credential: Credential }>();
+
+  constructor(snapshot: Snapshot, vault: Vault, outbound: Outbound) {
+    this.#snapshot = snapshot;
+    this.#vault = vault;
+    this.#outbound = outbound;
+  }
+
+  forCall(connector: Connector): Credential {
+    const { revision } = this.#snapshot;
+    const cached = this.#forCalls.get(connector);
+    if (cached?.revision === revision) return cached.credential;
+
+    const credential = this.prepare(this.reveal(connector.connection));
+    if (connector.discovery?.flipsSlash)
+      credential.endpoint.url = flipSlash(credential.endpoint.url);
+    this.#forCalls.set(connector, { revision, credential });
+    return credential;
+  }
+
+  reveal(connection: Connection): ConnectionWithSecrets {
+    const secrets = new Map<SecretReference, string>();
+    for (const reference of secretsOf(connection)) {
+      const secret = this.#snapshot.secrets.get(secretName(reference));
+      if (secret) secrets.set(reference, revealSecret(this.#vault, secret));
+    }
+    return { connection, secrets };
+  }
+
+  prepare({ connection, secrets }: ConnectionWithSecrets): Credential {
+    const valueOf = (reference: SecretReference): string => {
+      const value = secrets.get(reference);
+      if (value === undefined)
+        throw new UpstreamFailure('unauthorized', `${reference} is not in the vault.`, false);
+      return value;
+    };
+    const headers: Record<string, string> = { 'user-agent': `sluice/${SLUICE_INFO.version}` };
+    for (const header of connection.headers) {
+      headers[header.name.toLowerCase()] =
+        'secret' in header ? valueOf(header.secret) : header.value;
+    }
+    if (connection.auth.kind === 'token')
+      headers.authorization = `Bearer ${valueOf(connection.auth.token)}`;
+    const url = connection.urlSecrets.reduce(
+      (text, { name, secret }) => text.replaceAll(`{${name}}`, encodeURIComponent(valueOf(secret))),
+      connection.url,
+    );
+    return {
+      endpoint: {
+        url: new URL(url),
+        headers,
+        dispatcher: this.#outbound.dispatcher(connection.trust),
+      },
+      mask: new Mask([...secrets.values()]),
+    };
+  }
+}

@@ -1,0 +1,67 @@
+import { hostname } from 'node:os';
+import { type Model, Schema } from 'mongoose';
+import type { Database } from '../storage/database.ts';
+import { newId } from '../storage/ids.ts';
+import type { Organization } from './organization.ts';
+
+export type Role = 'all' | 'api' | 'worker';
+
+export interface RunningProcess {
+  _id: string;
+  role: Role;
+  host: string;
+  revision: number;
+  seenAt: Date;
+}
+
+const BEAT_EVERY_MS = 2_000;
+const GONE_AFTER_MS = 10_000;
+
+const processSchema = new Schema<RunningProcess>({
+  _id: String,
+  role: String,
+  host: String,
+  revision: Number,
+  seenAt: { type: Date, expires: '1h' },
+});
+
+/** Which Sluice processes are alive. A call held by one that is not will never report back. */
+export class Presence {
+  readonly processId = newId();
+  readonly #processes: Model<RunningProcess>;
+  readonly #organization: Organization;
+
+  constructor(database: Database, organization: Organization) {
+    this.#processes = database.model('Process', processSchema, 'processes');
+    this.#organization = organization;
+  }
+
+  alive(): Promise<RunningProcess[]> {
+    return this.#processes.find({ seenAt: { $gt: new Date(Date.now() - GONE_AFTER_MS) } }).lean();
+  }
+
+  /** @returns the function that says goodbye */
+  async announce(role: Role): Promise<() => Promise<unknown>> {
+    const _id = this.processId;
+    const beat = () =>
+      this.#processes.updateOne(
+        { _id },
+        {
+          role,
+          host: hostname(),
+          revision: this.#organization.snapshot.revision,
+          seenAt: new Date(),
+        },
+        { upsert: true },
+      );
+    const tryBeat = () => void beat().catch(() => {});
+    await beat();
+    const beating = setInterval(tryBeat, BEAT_EVERY_MS);
+    this.#organization.on('changed', tryBeat);
+    return () => {
+      clearInterval(beating);
+      this.#organization.off('changed', tryBeat);
+      return this.#processes.deleteOne({ _id });
+    };
+  }
+}

@@ -1,0 +1,107 @@
+import type { LookupAddress } from 'node:dns';
+import { lookup } from 'node:dns/promises';
+import { isIP } from 'node:net';
+import { getProxyForUrl } from 'proxy-from-env';
+import { Agent, buildConnector, type Dispatcher, Pool, ProxyAgent } from 'undici';
+import { addressRefusal, classifyAddress, type Network, type Trust } from './address.ts';
+
+const CONNECT_TIMEOUT_MS = 10_000;
+/** Callers set their own deadlines, and an event stream may be silent for hours. */
+const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
+
+export class RefusedAddressError extends Error {}
+
+/** The one way out. Every connection is resolved, classified and dialled here; none redirects. */
+export class Outbound {
+  readonly #trustedNetworks: Network[];
+  readonly #agents: Record<Trust, Agent>;
+
+  constructor(trustedNetworks: Network[]) {
+    this.#trustedNetworks = trustedNetworks;
+    const agentFor = (trust: Trust) =>
+      new Agent({ factory: (origin) => this.#dispatcherFor(new URL(origin), trust) });
+    this.#agents = { admin: agentFor('admin'), public: agentFor('public') };
+  }
+
+  dispatcher(trust: Trust): Dispatcher {
+    return this.#agents[trust];
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(Object.values(this.#agents).map((agent) => agent.destroy()));
+  }
+
+  #dispatcherFor(origin: URL, trust: Trust): Dispatcher {
+    const proxy = isLoopbackName(hostOf(origin)) ? '' : getProxyForUrl(origin.href);
+    if (!proxy) return new Pool(origin, { ...NO_TIMEOUTS, connect: this.#dialler(origin, trust) });
+
+    return new ProxyAgent({
+      uri: proxy,
+      ...NO_TIMEOUTS,
+      factory: (target, options: Pool.Options) =>
+        new Pool(target, {
+          ...options,
+          connect: checkedFirst(
+            () => this.#checkForProxy(origin, trust),
+            options.connect as buildConnector.connector,
+          ),
+        }),
+    });
+  }
+
+  #dialler(origin: URL, trust: Trust): buildConnector.connector {
+    let checked: LookupAddress[] = [];
+    // The socket is given the addresses that passed, so a second DNS answer cannot swap them.
+    const connect = buildConnector({
+      timeout: CONNECT_TIMEOUT_MS,
+      allowH2: false,
+      autoSelectFamily: true,
+      lookup: (_host, _options, found) => found(null, checked),
+    });
+    return checkedFirst(async () => {
+      checked = await this.#allowedAddresses(origin, trust);
+    }, connect);
+  }
+
+  /** Behind a proxy, outside names often resolve only there; what does resolve here must pass. */
+  async #checkForProxy(origin: URL, trust: Trust): Promise<void> {
+    try {
+      await this.#allowedAddresses(origin, trust);
+    } catch (error) {
+      const mayGoUnresolved = trust === 'admin' || origin.protocol === 'https:';
+      if (error instanceof RefusedAddressError || !mayGoUnresolved) throw error;
+    }
+  }
+
+  async #allowedAddresses(origin: URL, trust: Trust): Promise<LookupAddress[]> {
+    const policy = {
+      trust,
+      secure: origin.protocol === 'https:',
+      trustedNetworks: this.#trustedNetworks,
+    };
+    const addresses = await lookup(hostOf(origin), { all: true });
+    const refusals = addresses.map(({ address }) => addressRefusal(address, policy));
+    const allowed = addresses.filter((_, index) => !refusals[index]);
+    if (allowed.length === 0) throw new RefusedAddressError(refusals[0]);
+    return allowed;
+  }
+}
+
+function checkedFirst(
+  check: () => Promise<void>,
+  connect: buildConnector.connector,
+): buildConnector.connector {
+  return (options, connected) => {
+    check()
+      .then(() => connect(options, connected))
+      .catch((error: Error) => connected(error, null));
+  };
+}
+
+function hostOf(origin: URL): string {
+  return origin.hostname.replace(/^\[|\]$/g, '');
+}
+
+function isLoopbackName(host: string): boolean {
+  return host === 'localhost' || (isIP(host) !== 0 && classifyAddress(host) === 'loopback');
+}

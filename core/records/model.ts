@@ -1,0 +1,69 @@
+import { type Model, Schema } from 'mongoose';
+import type { Database } from '../storage/database.ts';
+
+export const OUTCOMES = ['succeeded', 'rejected', 'failed', 'pending', 'unknown'] as const;
+export const DOORS = ['mcp', 'bridge'] as const;
+
+export type Outcome = (typeof OUTCOMES)[number];
+export type Door = (typeof DOORS)[number];
+
+/** A dispatch that has not reported back. It is overdue once its process is gone or its time is up. */
+export interface Intent {
+  process: string;
+  dueAt: Date;
+}
+
+/** One call. It holds no argument and no result. */
+export interface CallRecord {
+  _id: string;
+  at: Date;
+  door: Door;
+  method: string;
+  agent: string;
+  team: string;
+  resource: string;
+  outcome: Outcome;
+  errorCode?: string;
+  /** Sluice's own words for people, which may say more than the agent was told. */
+  reason?: string;
+  approvalId?: string;
+  durationMs?: number;
+  intent?: Intent;
+}
+
+// Every index slows every call, so the first two cover only the rare records that they find.
+const recordSchema = new Schema<CallRecord>(
+  {
+    _id: String,
+    at: Date,
+    door: String,
+    method: String,
+    agent: String,
+    team: String,
+    resource: String,
+    outcome: String,
+    errorCode: String,
+    reason: String,
+    approvalId: String,
+    durationMs: Number,
+    intent: Schema.Types.Mixed,
+  },
+  { versionKey: false },
+)
+  .index(
+    { outcome: 1, _id: -1 },
+    {
+      partialFilterExpression: {
+        outcome: { $in: OUTCOMES.filter((outcome) => outcome !== 'succeeded') },
+      },
+    },
+  )
+  .index({ approvalId: 1 }, { sparse: true })
+  .index({ agent: 1, _id: -1 })
+  .index({ resource: 1, _id: -1 });
+
+export const RECORDS_COLLECTION = 'requests';
+
+export function recordModel(database: Database): Model<CallRecord> {
+  return database.model('CallRecord', recordSchema, RECORDS_COLLECTION);
+}

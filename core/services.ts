@@ -1,0 +1,51 @@
+import type { Logger } from 'pino';
+import type { ApprovalStore } from './approvals/store.ts';
+import type { Credentials } from './connectors/credentials.ts';
+import type { ConnectorHealth } from './connectors/health.ts';
+import type { Organization } from './organization/organization.ts';
+import type { Presence } from './organization/presence.ts';
+import type { Outbound } from './outbound/outbound.ts';
+import type { Sessions } from './people/sessions.ts';
+import type { Recorder } from './records/recorder.ts';
+import type { Records } from './records/records.ts';
+import type { Database } from './storage/database.ts';
+import type { SessionPool } from './upstream/session-pool.ts';
+import type { Payloads } from './vault/payloads.ts';
+import type { Vault } from './vault/vault.ts';
+
+export interface CoreSettings {
+  /** With no closing slash. */
+  publicUrl: string;
+  adminToken?: string;
+  approvalExpiryMs: number;
+  /** How long the same call, sent again, collects an outcome that was not delivered. */
+  approvalCollectMs: number;
+}
+
+/** What the domain asks of Temporal. */
+export interface Workflows {
+  /** Starts the approval's workflow if it has none, and tells it to look again. */
+  lookAtApproval(id: string, summary: string): Promise<void>;
+}
+
+/** All that the domain's functions work with. `cli/services.ts` wires it. */
+export interface Services {
+  settings: CoreSettings;
+  log: Logger;
+  /** Aborts when the process begins to shut down. */
+  stopping: AbortSignal;
+  database: Database;
+  vault: Vault;
+  payloads: Payloads;
+  organization: Organization;
+  presence: Presence;
+  sessions: Sessions;
+  outbound: Outbound;
+  credentials: Credentials;
+  upstreams: SessionPool;
+  health: ConnectorHealth;
+  recorder: Recorder;
+  records: Records;
+  approvals: ApprovalStore;
+  workflows: Workflows;
+}

@@ -1,0 +1,62 @@
+import mongoose, { type ClientSession, type Connection } from 'mongoose';
+import type { Logger } from 'pino';
+import { StartupError } from '../problem.ts';
+
+export type Database = Connection;
+
+const TRANSACTION_TIMEOUT_MS = 20_000;
+
+export async function openDatabase(uri: string, log: Logger): Promise<Database> {
+  try {
+    const database = await mongoose
+      .createConnection(uri, {
+        // Nothing is written, not even an index, until the key and the format are checked.
+        autoCreate: false,
+        autoIndex: false,
+        bufferCommands: false,
+        ignoreUndefined: true,
+        heartbeatFrequencyMS: 2_000,
+        serverSelectionTimeoutMS: 3_000,
+        writeConcern: { w: 'majority' },
+      })
+      .asPromise();
+    database.on('disconnected', () => log.debug('MongoDB is disconnected'));
+    database.on('error', (error: Error) => log.error({ err: error }, 'MongoDB failed'));
+    await requireReplicaSet(database);
+    return database;
+  } catch (error) {
+    if (error instanceof StartupError) throw error;
+    throw new StartupError(`MongoDB cannot be reached (${(error as Error).message}).`);
+  }
+}
+
+async function requireReplicaSet(database: Database): Promise<void> {
+  const hello = await database.getClient().db('admin').command({ hello: 1 });
+  if (hello.setName || hello.msg === 'isdbgrid') return;
+  await database.close();
+  throw new StartupError(
+    'MONGODB_URI names a standalone server, and Sluice needs a replica set (one node is enough).',
+  );
+}
+
+export function isConnected(database: Database): boolean {
+  return database.readyState === mongoose.ConnectionStates.connected;
+}
+
+/** `work` may run more than once, so it does nothing but read and write through `session`. */
+export function inTransaction<Result>(
+  database: Database,
+  work: (session: ClientSession) => Promise<Result>,
+): Promise<Result> {
+  return database
+    .getClient()
+    .withSession((session) => session.withTransaction(work, { timeoutMS: TRANSACTION_TIMEOUT_MS }));
+}
+
+export function isDuplicateKey(error: unknown): boolean {
+  return error instanceof mongoose.mongo.MongoServerError && error.code === 11000;
+}
+
+export function isDatabaseError(error: unknown): boolean {
+  return error instanceof mongoose.mongo.MongoError || error instanceof mongoose.MongooseError;
+}

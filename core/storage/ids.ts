@@ -1,0 +1,18 @@
+import { randomBytes } from 'node:crypto';
+
+const processTag = randomBytes(4).toString('hex');
+let lastMs = 0;
+let sequence = 0;
+
+/** 24 hex digits that sort by time, so that the primary index also gives "newest first". */
+export function newId(): string {
+  const now = Date.now();
+  sequence = now > lastMs ? 0 : sequence + 1;
+  lastMs = Math.max(now, lastMs);
+  return idFloor(lastMs) + sequence.toString(16).padStart(4, '0') + processTag;
+}
+
+/** Sorts below every id made at or after that time, and above every earlier one. */
+export function idFloor(ms: number): string {
+  return Math.max(0, ms).toString(16).padStart(12, '0');
+}

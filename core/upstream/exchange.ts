@@ -1,0 +1,116 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { createParser, type EventSourceMessage } from 'eventsource-parser';
+import type { Dispatcher } from 'undici';
+import { type HttpReply, networkFailure, UpstreamFailure } from './failure.ts';
+
+const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
+const utf8 = new TextDecoder();
+
+/** Where a server is, and all that Sluice sends it besides the protocol's own headers. */
+export interface Endpoint {
+  url: URL;
+  headers: Record<string, string>;
+  dispatcher: Dispatcher;
+}
+
+export interface HttpRequest {
+  method: 'GET' | 'POST' | 'DELETE';
+  headers: Record<string, string>;
+  body?: string;
+}
+
+/**
+ * One HTTP request and its reply. It sits on undici's handler interface because only that says
+ * whether a request left this machine, and because it spares each call a stream.
+ */
+export class Exchange implements Dispatcher.DispatchHandler {
+  /** Settles when the reply has ended; rejects only with an `UpstreamFailure`. */
+  readonly reply: Promise<HttpReply>;
+  sent = false;
+  ended = false;
+  headers: IncomingHttpHeaders = {};
+
+  readonly #outcome = Promise.withResolvers<HttpReply>();
+  readonly #onEvent: ((event: EventSourceMessage) => void) | undefined;
+  #controller: Dispatcher.DispatchController | undefined;
+  #abortReason: UpstreamFailure | undefined;
+  #status = 0;
+  #chunks: Buffer[] = [];
+  #heldBytes = 0;
+  #feedEvents: ((chunk: Buffer) => void) | undefined;
+
+  constructor(
+    endpoint: Endpoint,
+    request: HttpRequest,
+    onEvent?: (event: EventSourceMessage) => void,
+  ) {
+    this.reply = this.#outcome.promise;
+    this.#onEvent = onEvent;
+    const { url } = endpoint;
+    endpoint.dispatcher.dispatch(
+      {
+        origin: url.origin,
+        path: url.pathname + url.search,
+        method: request.method,
+        headers: { ...endpoint.headers, ...request.headers },
+        body: request.body,
+      },
+      this,
+    );
+  }
+
+  /** A request that has not left yet never will. */
+  abort(reason?: UpstreamFailure): void {
+    if (this.ended) return;
+    this.#abortReason =
+      reason ?? new UpstreamFailure('cancelled', 'The request was given up.', this.sent);
+    this.#controller?.abort(this.#abortReason);
+    this.onResponseError(undefined, this.#abortReason);
+  }
+
+  onRequestStart(controller: Dispatcher.DispatchController): void {
+    if (this.#abortReason) return controller.abort(this.#abortReason);
+    this.#controller = controller;
+    this.sent = true;
+  }
+
+  onResponseStart(_: unknown, status: number, headers: IncomingHttpHeaders): void {
+    this.#status = status;
+    this.headers = headers;
+    if (Number(headers['content-length']) > MAX_MESSAGE_BYTES) return this.#abortAsTooLarge();
+    if (status !== 200 || !/^text\/event-stream/i.test(String(headers['content-type']))) return;
+
+    const decoder = new TextDecoder();
+    const events = createParser({
+      onEvent: (event) => {
+        this.#heldBytes = 0;
+        this.#onEvent?.(event);
+      },
+    });
+    this.#feedEvents = (chunk) => events.feed(decoder.decode(chunk, { stream: true }));
+  }
+
+  onResponseData(_: unknown, chunk: Buffer): void {
+    this.#heldBytes += chunk.length;
+    if (this.#heldBytes > MAX_MESSAGE_BYTES) this.#abortAsTooLarge();
+    else if (this.#feedEvents) this.#feedEvents(chunk);
+    else this.#chunks.push(chunk);
+  }
+
+  onResponseEnd(): void {
+    this.ended = true;
+    const body = utf8.decode(Buffer.concat(this.#chunks));
+    this.#chunks = [];
+    this.#outcome.resolve({ status: this.#status, headers: this.headers, body });
+  }
+
+  onResponseError(_: unknown, error: Error): void {
+    this.ended = true;
+    this.#chunks = [];
+    this.#outcome.reject(networkFailure(error, this.sent));
+  }
+
+  #abortAsTooLarge(): void {
+    this.abort(new UpstreamFailure('too_large', 'The server sent a message of over 32 MiB.', true));
+  }
+}

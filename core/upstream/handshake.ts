@@ -1,0 +1,105 @@
+import { isObject, type JsonObject, objectOrEmpty, textOrNothing } from '../json/value.ts';
+import {
+  LATEST_LEGACY_VERSION,
+  LEGACY_VERSIONS,
+  META,
+  MODERN_VERSION,
+  SLUICE_INFO,
+} from '../protocol/messages.ts';
+import type { Endpoint } from './exchange.ts';
+import { UpstreamFailure } from './failure.ts';
+import { Session } from './session.ts';
+import type { TransportName } from './transport.ts';
+
+/** An open session, and what the server said of itself. */
+export interface Greeting {
+  session: Session;
+  protocol: string;
+  serverInfo: JsonObject;
+  capabilities: JsonObject;
+  instructions: string | undefined;
+}
+
+/** The milliseconds that are left of a time-out shared by several requests. */
+export type TimeLeft = () => number;
+
+export function timeLeftOf(timeoutMs: number): TimeLeft {
+  const deadline = performance.now() + timeoutMs;
+  return () => Math.max(1, deadline - performance.now());
+}
+
+/** Finds out which era and transport a server speaks. */
+export async function greet(
+  endpoint: Endpoint,
+  transport: TransportName | 'auto',
+  timeLeft: TimeLeft,
+): Promise<Greeting> {
+  if (transport === 'sse') return greetLegacy(endpoint, 'sse', timeLeft);
+  try {
+    return (
+      (await greetModern(endpoint, timeLeft)) ?? (await greetLegacy(endpoint, 'http', timeLeft))
+    );
+  } catch (failure) {
+    const status = failure instanceof UpstreamFailure ? failure.reply?.status : undefined;
+    if (transport === 'http' || (status !== 400 && status !== 404 && status !== 405)) throw failure;
+    return greetLegacy(endpoint, 'sse', timeLeft).catch((sseFailure: UpstreamFailure) => {
+      throw sseFailure.kind === 'unauthorized' || sseFailure.kind === 'gone' ? sseFailure : failure;
+    });
+  }
+}
+
+async function greetModern(endpoint: Endpoint, timeLeft: TimeLeft): Promise<Greeting | undefined> {
+  const session = new Session(endpoint, 'http', MODERN_VERSION);
+  try {
+    // Some older servers ignore a method that they do not know, so this gets only half the time.
+    const { result } = await session.request('server/discover', {}, { timeoutMs: timeLeft() / 2 });
+    const versions = result?.supportedVersions;
+    if (!result || !Array.isArray(versions) || !versions.includes(MODERN_VERSION)) return undefined;
+    const serverInfo = objectOrEmpty(result._meta)[META.serverInfo] ?? result.serverInfo;
+    return greetingOf(session, MODERN_VERSION, { ...result, serverInfo });
+  } catch (failure) {
+    if (failure instanceof UpstreamFailure && failure.kind === 'unreachable' && !failure.mayHaveRun)
+      throw failure;
+    return undefined;
+  }
+}
+
+export async function greetLegacy(
+  endpoint: Endpoint,
+  transport: TransportName,
+  timeLeft: TimeLeft,
+): Promise<Greeting> {
+  const session = new Session(endpoint, transport);
+  const fault = (message: string) => new UpstreamFailure('protocol', message, false);
+  try {
+    await session.transport.open(timeLeft());
+    const { result, error } = await session.request(
+      'initialize',
+      { protocolVersion: LATEST_LEGACY_VERSION, capabilities: {}, clientInfo: SLUICE_INFO },
+      { timeoutMs: timeLeft() },
+    );
+    if (error) throw fault(`The server refused the handshake (JSON-RPC error ${error.code}).`);
+    const protocol = textOrNothing(result.protocolVersion);
+    if (!protocol || !isObject(result.capabilities))
+      throw fault("The server's handshake is not that of MCP.");
+    if (!LEGACY_VERSIONS.includes(protocol))
+      throw fault('The server speaks an MCP revision that Sluice does not know.');
+
+    session.protocol = protocol;
+    await session.notify('notifications/initialized', undefined, timeLeft());
+    return greetingOf(session, protocol, result);
+  } catch (failure) {
+    session.close();
+    throw failure;
+  }
+}
+
+function greetingOf(session: Session, protocol: string, result: JsonObject): Greeting {
+  return {
+    session,
+    protocol,
+    serverInfo: objectOrEmpty(result.serverInfo),
+    capabilities: objectOrEmpty(result.capabilities),
+    instructions: textOrNothing(result.instructions),
+  };
+}

@@ -1,0 +1,37 @@
+import type { Draft } from '../organization/draft.ts';
+import type { Vault } from './vault.ts';
+
+const SCHEME = 'secret://';
+
+export type SecretReference = `${typeof SCHEME}${string}`;
+
+export interface Secret {
+  id: string;
+  sealed: string;
+  /** The connector that it was entered for, and goes with. */
+  connector?: string;
+}
+
+export function secretName(reference: SecretReference): string {
+  return reference.slice(SCHEME.length);
+}
+
+export function revealSecret(vault: Vault, secret: Secret): string {
+  return vault.open(Buffer.from(secret.sealed, 'base64'), SCHEME + secret.id);
+}
+
+/** Storing the value that is already there changes nothing. */
+export function storeSecret(
+  draft: Draft,
+  vault: Vault,
+  { value, ...secret }: Omit<Secret, 'sealed'> & { value: string },
+): SecretReference {
+  const reference: SecretReference = `${SCHEME}${secret.id}`;
+  const stored = draft.before.secrets.get(secret.id);
+  const sealed =
+    stored && revealSecret(vault, stored) === value
+      ? stored.sealed
+      : vault.seal(value, reference).toString('base64');
+  draft.put('secrets', { ...secret, sealed });
+  return reference;
+}
