@@ -1,0 +1,97 @@
+import type { z } from 'zod';
+import { agentsUsing } from '../../core/access/grants.ts';
+import type { Health } from '../../core/connectors/health.ts';
+import { instructionsHash } from '../../core/connectors/manage.ts';
+import type { Connector } from '../../core/connectors/model.ts';
+import type { ConnectionError } from '../../core/connectors/probe.ts';
+import { rowOrNotFound } from '../../core/organization/draft.ts';
+import type { Snapshot } from '../../core/organization/snapshot.ts';
+import type { Services } from '../../core/services.ts';
+import { isMatched, stateOf } from '../../core/tools/model.ts';
+import type * as contract from '../contract/connectors.ts';
+import { toolView } from './tool-views.ts';
+
+type Summary = z.output<typeof contract.connectorSummary>;
+type Detail = z.output<typeof contract.connector>;
+
+export function errorView({
+  code,
+  message,
+  suggestsOAuth,
+}: ConnectionError): NonNullable<Detail['error']> {
+  return { code, message, suggests_oauth: suggestsOAuth };
+}
+
+function statusOf(connector: Connector, health: Health | undefined): Summary['status'] {
+  if (!connector.enabled) return 'disabled';
+  if (!health) return 'unchecked';
+  if (!health.error) return 'connected';
+  return health.error.code === 'unauthorized' ? 'unauthorized' : 'failing';
+}
+
+export function summaryView(
+  snapshot: Snapshot,
+  connector: Connector,
+  health: Health | undefined,
+): Summary {
+  const { scope } = connector;
+  const tools = snapshot.toolsByConnector.all(connector.id);
+  return {
+    name: connector.id,
+    source: connector.source,
+    status: statusOf(connector, health),
+    enabled: connector.enabled,
+    scope: scope.kind,
+    team: scope.kind === 'team' ? scope.team : null,
+    owner: scope.kind === 'personal' ? scope.owner : null,
+    server: connector.discovery?.server ?? null,
+    eligible_tools: connector.enabled
+      ? tools
+          .filter(isMatched)
+          .map((tool) => tool.name)
+          .toSorted()
+      : [],
+    tools_to_review: tools.filter(
+      (tool) => stateOf(tool) === 'drift' || (tool.isNew && stateOf(tool) === 'undeclared'),
+    ).length,
+    created_at: connector.createdAt,
+  };
+}
+
+export async function connectorView(services: Services, name: string): Promise<Detail> {
+  const { snapshot } = services.organization;
+  const connector = rowOrNotFound(snapshot, 'connectors', name);
+  const { connection, discovery } = connector;
+  const health = (await services.health.of([connector])).get(connector.uid);
+  return {
+    ...summaryView(snapshot, connector, health),
+    url: connection.url,
+    transport: connection.transport,
+    auth: connection.auth.kind,
+    token: connection.auth.kind === 'token' ? connection.auth.token : null,
+    headers: connection.headers.map((header) =>
+      'secret' in header
+        ? { name: header.name, value: header.secret, secret: true }
+        : { ...header, secret: false },
+    ),
+    timeout_s: connector.timeoutSeconds,
+    protocol: discovery?.protocol ?? null,
+    negotiated_transport: discovery?.transport ?? null,
+    capabilities: discovery?.capabilities ?? [],
+    instructions: {
+      approved: connector.instructions ?? null,
+      discovered: discovery?.instructions ?? null,
+      discovered_hash: instructionsHash(connector),
+    },
+    checked_at: health?.checkedAt.toISOString() ?? null,
+    discovered_at: health?.succeededAt?.toISOString() ?? null,
+    error: health?.error ? errorView(health.error) : null,
+    used_by: agentsUsing(snapshot, connector)
+      .map((agent) => agent.id)
+      .toSorted(),
+    tools: snapshot.toolsByConnector
+      .all(name)
+      .toSorted((a, b) => (a.name < b.name ? -1 : 1))
+      .map(toolView),
+  };
+}

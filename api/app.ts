@@ -1,0 +1,37 @@
+import Koa, { type Middleware } from 'koa';
+import { unreadiness } from '../core/calls/readiness.ts';
+import type { Services } from '../core/services.ts';
+import { answerProblems } from './admin/problems.ts';
+import { adminApi } from './admin/router.ts';
+import { consoleFiles, securityHeaders } from './console-files.ts';
+import { mcpDoors } from './mcp/door.ts';
+import { refuseOtherSites } from './origin.ts';
+
+export function createApp(services: Services, listenHost: string): Koa {
+  // The agents' doors come first, so that a call pays for nothing that only browsers need.
+  return createProbeApp(services)
+    .use(refuseOtherSites(services.settings.publicUrl, listenHost))
+    .use(mcpDoors(services))
+    .use(securityHeaders())
+    .use(answerProblems(services.log))
+    .use(adminApi(services))
+    .use(consoleFiles());
+}
+
+/** All that a worker serves. */
+export function createProbeApp(services: Services): Koa {
+  const app = new Koa();
+  app.on('error', (error: Error) => services.log.debug({ err: error }, 'A connection failed'));
+  return app.use(probes(services));
+}
+
+function probes(services: Services): Middleware {
+  return (ctx, next) => {
+    if (ctx.path !== '/healthz' && ctx.path !== '/readyz') return next();
+    const stopping = services.stopping.aborted ? 'Sluice is stopping.' : undefined;
+    const reason = ctx.path === '/readyz' ? (stopping ?? unreadiness(services)) : undefined;
+    ctx.status = reason ? 503 : 200;
+    ctx.body = { ok: !reason, reason };
+    return undefined;
+  };
+}

@@ -1,0 +1,209 @@
+import { z } from 'zod';
+import { DEFAULT_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS } from '../../core/connectors/model.ts';
+import { connectorName, SOURCES } from '../../core/organization/names.ts';
+import {
+  ACTION_TYPES,
+  APPROVAL_MODES,
+  CLASSIFICATIONS,
+  TOOL_STATES,
+} from '../../core/tools/model.ts';
+import { CONNECTION_ERROR_CODES } from '../../core/upstream/failure.ts';
+import { pageQuery, pageSchema, type RouteTable, timestamp } from './route.ts';
+
+const TEST_TIMEOUT_SECONDS = 15;
+
+const transport = z.enum(['auto', 'http', 'sse']);
+const auth = z.enum(['none', 'token', 'headers']);
+const scope = z.enum(['organization', 'team', 'personal']);
+const timeout = z.number().positive().max(MAX_TIMEOUT_SECONDS);
+const headers = z.array(
+  z.strictObject({
+    name: z.string(),
+    value: z
+      .string()
+      .optional()
+      .describe('In an edit, a secret header with no value keeps the one it has'),
+    secret: z.boolean().optional().describe('Left out, it is judged by the name'),
+  }),
+);
+
+const connectionForm = z.strictObject({
+  url: z.string().max(8_192),
+  transport: transport.default('auto'),
+  auth: auth.default('none'),
+  token: z.string().optional(),
+  headers: headers.default([]),
+});
+
+export const review = z.strictObject({
+  hash: z.string().max(100).optional().describe('The version that the reviewer saw'),
+  classification: z.enum(CLASSIFICATIONS).optional(),
+  action_type: z.enum(ACTION_TYPES).optional(),
+  approval: z.enum(APPROVAL_MODES).optional(),
+});
+
+const connectionError = z.object({
+  code: z.enum(CONNECTION_ERROR_CODES),
+  message: z.string(),
+  suggests_oauth: z.boolean(),
+});
+const server = z.object({ name: z.string(), version: z.string() });
+const asListed = z.array(z.unknown());
+
+/** What a person needs to judge a tool. */
+export const toolFacts = z.object({
+  name: z.string(),
+  title: z.string().nullable(),
+  description: z.string().nullable(),
+  read_only: z.boolean(),
+  destructive: z.boolean(),
+  fault: z.string().nullable().describe('Why the tool is invalid'),
+  classification: z
+    .enum(CLASSIFICATIONS)
+    .nullable()
+    .describe('As declared, or else as it would start'),
+  action_type: z.enum(ACTION_TYPES).nullable(),
+  approval: z.enum(APPROVAL_MODES).nullable(),
+});
+
+export const testedTool = toolFacts
+  .extend({ hash: z.string().nullable(), ticked: z.boolean(), definition: z.unknown() })
+  .meta({ id: 'TestedTool' });
+
+export const tool = toolFacts
+  .extend({
+    resource: z.string(),
+    public_name: z.string(),
+    state: z.enum(TOOL_STATES),
+    is_new: z.boolean(),
+    declared_hash: z.string().nullable(),
+    discovered_hash: z.string().nullable(),
+  })
+  .meta({ id: 'Tool' });
+
+export const connectorSummary = z
+  .object({
+    name: z.string(),
+    source: z.enum(SOURCES),
+    status: z.enum(['connected', 'failing', 'unauthorized', 'unchecked', 'disabled']),
+    enabled: z.boolean(),
+    scope,
+    team: z.string().nullable(),
+    owner: z.string().nullable(),
+    server: server.nullable(),
+    eligible_tools: z.array(z.string()),
+    tools_to_review: z.int(),
+    created_at: timestamp,
+  })
+  .meta({ id: 'ConnectorSummary' });
+
+export const connector = connectorSummary
+  .extend({
+    url: z.string(),
+    transport,
+    auth,
+    token: z.string().nullable().describe('A `secret://` reference'),
+    headers: z.array(z.object({ name: z.string(), value: z.string(), secret: z.boolean() })),
+    timeout_s: z.number(),
+    protocol: z.string().nullable(),
+    negotiated_transport: z.enum(['http', 'sse']).nullable(),
+    capabilities: z.array(z.string()),
+    instructions: z.object({
+      approved: z.string().nullable(),
+      discovered: z.string().nullable(),
+      discovered_hash: z.string(),
+    }),
+    checked_at: timestamp.nullable(),
+    discovered_at: timestamp.nullable(),
+    error: connectionError.nullable(),
+    used_by: z.array(z.string()),
+    tools: z.array(tool),
+  })
+  .meta({ id: 'Connector' });
+
+const MANAGE = 'organization.settings.manage';
+
+export const connectorRoutes = {
+  'GET /api/connectors': {
+    summary: 'List installed connectors',
+    access: 'catalog.read',
+    query: pageQuery,
+    reply: pageSchema(connectorSummary),
+  },
+  'POST /api/connectors/test': {
+    summary: 'Try a server without saving anything',
+    access: MANAGE,
+    body: connectionForm.extend({ timeout_s: timeout.default(TEST_TIMEOUT_SECONDS) }).strip(),
+    reply: z.discriminatedUnion('ok', [
+      z.object({
+        ok: z.literal(true),
+        server,
+        protocol: z.string(),
+        transport: z.enum(['http', 'sse']),
+        capabilities: z.record(z.string(), z.unknown()),
+        instructions: z.string().nullable(),
+        tools: z.array(testedTool),
+        resources: asListed,
+        resource_templates: asListed,
+        prompts: asListed,
+      }),
+      z.object({ ok: z.literal(false), error: connectionError }),
+    ]),
+  },
+  'POST /api/connectors': {
+    summary: 'Discover a server and save it, with the tools to approve',
+    access: MANAGE,
+    status: 201,
+    body: connectionForm.extend({
+      name: connectorName,
+      timeout_s: timeout.default(DEFAULT_TIMEOUT_SECONDS),
+      scope: scope.default('organization'),
+      team: z.string().max(100).optional(),
+      tools: z.array(z.union([z.string(), review.extend({ name: z.string() })])).optional(),
+      accept_risk: z.boolean().default(false),
+    }),
+    reply: connector,
+  },
+  'GET /api/connectors/{name}': {
+    summary: 'Show a connector and its tools',
+    access: MANAGE,
+    reply: connector,
+  },
+  'PATCH /api/connectors/{name}': {
+    summary: 'Change a connector. With a new url, its secrets must be entered again',
+    access: MANAGE,
+    body: z
+      .strictObject({
+        enabled: z.boolean(),
+        timeout_s: timeout,
+        url: connectionForm.shape.url,
+        transport,
+        auth,
+        token: z.string(),
+        headers,
+        instructions_hash: z.string().describe("Approves the server's changed instructions"),
+      })
+      .partial(),
+    reply: connector,
+  },
+  'DELETE /api/connectors/{name}': {
+    summary: 'Delete a connector that no agent uses',
+    access: MANAGE,
+  },
+  'POST /api/connectors/{name}/check': {
+    summary: 'Discover a connector again, now',
+    access: MANAGE,
+    reply: connector,
+  },
+  'GET /api/connectors/{name}/tools/{tool}': {
+    summary: 'Show a tool with its approved and its discovered definition',
+    access: MANAGE,
+    reply: tool.extend({ declared_definition: z.unknown(), discovered_definition: z.unknown() }),
+  },
+  'PATCH /api/connectors/{name}/tools/{tool}': {
+    summary: 'Approve, disable or classify a tool',
+    access: MANAGE,
+    body: review.extend({ state: z.enum(['approved', 'disabled']).optional() }),
+    reply: connector,
+  },
+} satisfies RouteTable;

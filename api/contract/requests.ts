@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import { DOORS, OUTCOMES } from '../../core/records/model.ts';
+import { pageQuery, pageSchema, type RouteTable, timestamp } from './route.ts';
+
+export const request = z
+  .object({
+    id: z.string(),
+    at: timestamp,
+    door: z.enum(DOORS),
+    method: z.string(),
+    agent: z.string(),
+    team: z.string(),
+    resource: z.string(),
+    outcome: z.enum(OUTCOMES),
+    error_code: z.string().nullable(),
+    reason: z.string().nullable(),
+    rule: z.string().nullable(),
+    rule_action: z.enum(['block', 'redact', 'detect']).nullable(),
+    approval_id: z.string().nullable(),
+    cost_micros: z.number().nullable(),
+    duration_ms: z.number().nullable(),
+  })
+  .meta({ id: 'Request' });
+
+export const requestRoutes = {
+  'GET /api/requests': {
+    summary: 'List the records of calls',
+    access: 'requests.read',
+    query: pageQuery.extend({
+      agent: z.string().optional(),
+      team: z.string().optional(),
+      resource: z.string().optional(),
+      outcome: z.enum(OUTCOMES).optional(),
+      approval_id: z.string().optional(),
+      since: z.iso.datetime({ offset: true }).optional(),
+    }),
+    reply: pageSchema(request),
+  },
+  'GET /api/requests/{id}': {
+    summary: 'Show the record of a call',
+    access: 'requests.read',
+    reply: request,
+  },
+} satisfies RouteTable;

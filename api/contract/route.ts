@@ -1,0 +1,46 @@
+import { z } from 'zod';
+import type { Permission } from '../../core/people/model.ts';
+
+export interface Route {
+  summary: string;
+  /** `open` needs nobody; `signed-in` needs anybody. */
+  access: Permission | 'open' | 'signed-in';
+  query?: z.ZodObject;
+  body?: z.ZodType;
+  /** Left out, the reply is empty, or is the stream that `streams` names. */
+  reply?: z.ZodType;
+  streams?: string;
+  status?: 201;
+}
+
+/** Keyed by method and path, as in `GET /api/agents/{name}`. */
+export type RouteTable = Record<
+  `${'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'} /api/${string}`,
+  Route
+>;
+
+export type ParamNames<Key> = Key extends `${string}{${infer Name}}${infer Rest}`
+  ? Name | ParamNames<Rest>
+  : never;
+
+export const timestamp = z.string().meta({ format: 'date-time' });
+
+export const pageQuery = z.object({
+  limit: z.coerce.number<number>().int().min(1).max(1_000).default(100),
+  cursor: z.string().max(100).optional(),
+});
+
+export function pageSchema<Item extends z.ZodType>(item: Item) {
+  return z.object({ items: z.array(item), total: z.int(), next_cursor: z.string().nullable() });
+}
+
+export const problem = z
+  .object({
+    type: z.string(),
+    title: z.string(),
+    status: z.int(),
+    code: z.string(),
+    detail: z.string(),
+    errors: z.array(z.object({ field: z.string(), message: z.string() })).optional(),
+  })
+  .meta({ id: 'Problem' });

@@ -1,0 +1,38 @@
+// The pipeline knows no protocol era. These take the era off a request, and put it on an answer.
+import { isObject, type JsonObject, objectOrEmpty } from '../../core/json/value.ts';
+import { type Answer, META } from '../../core/protocol/messages.ts';
+import type { RpcRequest } from './message.ts';
+
+const ENVELOPE_KEYS = new Set<string>([...Object.values(META), 'progressToken']);
+const CACHEABLE = /^(server\/discover|resources\/read|.+\/list)$/;
+
+/** What an agent is told depends on its grants, which may change at any moment. */
+const UNCACHED = { ttlMs: 0, cacheScope: 'private' };
+
+export function withoutEnvelope(params: JsonObject): JsonObject {
+  // Sluice offers neither tasks nor continuations, so an agent cannot start one behind its back.
+  const { _meta, task: _task, requestState: _state, inputResponses: _responses, ...rest } = params;
+  const kept = Object.entries(objectOrEmpty(_meta)).filter(([key]) => !ENVELOPE_KEYS.has(key));
+  return kept.length > 0 ? { ...rest, _meta: Object.fromEntries(kept) } : rest;
+}
+
+export function answerJson({ id, era, method }: RpcRequest, { result, error }: Answer): string {
+  if (error) return JSON.stringify({ jsonrpc: '2.0', id, error });
+  return JSON.stringify({
+    jsonrpc: '2.0',
+    id,
+    result: era === 'modern' ? modernResult(method, result) : legacyResult(result),
+  });
+}
+
+function modernResult(method: string, result: JsonObject): JsonObject {
+  return { ...result, resultType: 'complete', ...(CACHEABLE.test(method) && UNCACHED) };
+}
+
+/** Before 2026, structured content had to be an object. */
+function legacyResult(result: JsonObject): JsonObject {
+  const { structuredContent } = result;
+  const fits =
+    structuredContent === undefined || structuredContent === null || isObject(structuredContent);
+  return fits ? result : { ...result, structuredContent: { result: structuredContent } };
+}

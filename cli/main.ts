@@ -1,0 +1,36 @@
+import { Command, Option } from 'commander';
+import { StartupError } from '../core/problem.ts';
+import { SLUICE_INFO } from '../core/protocol/messages.ts';
+import { announce, SetupError } from './launcher/shell.js';
+
+// Each command loads its own code, so that a quick one does not wait for the server's.
+const program = new Command('sluice')
+  .description('A gateway between AI agents and the MCP servers they use')
+  .version(SLUICE_INFO.version);
+
+program
+  .command('start', { isDefault: true })
+  .description('run the API and the worker')
+  .addOption(new Option('--role <role>', 'run only one of them').choices(['api', 'worker']))
+  .action(async ({ role }: { role?: 'api' | 'worker' }) => {
+    const { start } = await import('./commands/start.ts');
+    await start(role ?? 'all');
+  });
+
+program
+  .command('demo')
+  .description('run in a throw-away folder, with a sample connector, team and agent')
+  .action(async () => {
+    const { demo } = await import('./commands/demo.ts');
+    await demo();
+  });
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof StartupError || error instanceof SetupError)) throw error;
+  announce(error.message);
+  process.exitCode = 1;
+}
+// Once output has drained; a worker that cannot reach Temporal would keep the process alive.
+process.stdout.write('', () => process.exit());

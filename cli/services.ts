@@ -1,0 +1,80 @@
+import { setMaxListeners } from 'node:events';
+import type { Logger } from 'pino';
+import { ApprovalStore } from '../core/approvals/store.ts';
+import { Credentials } from '../core/connectors/credentials.ts';
+import { ConnectorHealth } from '../core/connectors/health.ts';
+import { Organization } from '../core/organization/organization.ts';
+import { Presence } from '../core/organization/presence.ts';
+import { OrganizationStore } from '../core/organization/store.ts';
+import { Outbound } from '../core/outbound/outbound.ts';
+import { Sessions } from '../core/people/sessions.ts';
+import { Recorder } from '../core/records/recorder.ts';
+import { Records } from '../core/records/records.ts';
+import type { Services, Workflows } from '../core/services.ts';
+import { openDatabase } from '../core/storage/database.ts';
+import { migrate } from '../core/storage/migrations.ts';
+import { SessionPool } from '../core/upstream/session-pool.ts';
+import { Payloads } from '../core/vault/payloads.ts';
+import { unlockVault } from '../core/vault/vault.ts';
+import { secretKeyOf } from './embedded/backends.ts';
+import type { Settings } from './settings.ts';
+
+interface Wiring {
+  settings: Settings;
+  log: Logger;
+  mongoUri: string;
+  workflows: Workflows;
+  stopping: AbortSignal;
+}
+
+/** The one place where the domain is put together. `stack` takes it apart again. */
+export async function createServices(
+  wiring: Wiring,
+  stack: AsyncDisposableStack,
+): Promise<Services> {
+  const { settings, log, workflows, stopping } = wiring;
+  setMaxListeners(0, stopping);
+  const database = await openDatabase(wiring.mongoUri, log);
+  stack.defer(() => database.close());
+  const vault = await unlockVault(database, (isNew) => secretKeyOf(settings, isNew));
+  await migrate(database);
+
+  const organization = new Organization(new OrganizationStore(database));
+  const outbound = new Outbound(settings.SLUICE_TRUSTED_NETWORKS);
+  const services: Services = {
+    settings: {
+      publicUrl: settings.SLUICE_PUBLIC_URL,
+      adminToken: settings.SLUICE_ADMIN_TOKEN,
+      approvalExpiryMs: settings.SLUICE_APPROVAL_EXPIRY_S * 1000,
+      approvalCollectMs: settings.SLUICE_APPROVAL_COLLECT_S * 1000,
+    },
+    log,
+    stopping,
+    database,
+    vault,
+    organization,
+    outbound,
+    workflows,
+    payloads: new Payloads(database, vault),
+    presence: new Presence(database, organization),
+    sessions: new Sessions(database, organization.snapshot),
+    credentials: new Credentials(organization.snapshot, vault, outbound),
+    upstreams: new SessionPool(),
+    health: new ConnectorHealth(database),
+    recorder: new Recorder(database, log),
+    records: new Records(database),
+    approvals: new ApprovalStore(database),
+  };
+  await Promise.all(Object.values(database.models).map((model) => model.createIndexes()));
+  await organization.catchUp();
+
+  const following = new AbortController();
+  organization.follow(following.signal);
+  services.approvals.follow(following.signal);
+  stack.defer(async () => {
+    following.abort();
+    services.upstreams.close();
+    await outbound.close();
+  });
+  return services;
+}

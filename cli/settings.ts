@@ -1,0 +1,108 @@
+import { isIPv6 } from 'node:net';
+import { resolve } from 'node:path';
+import envPaths from 'env-paths';
+import { z } from 'zod';
+import { type Network, parseNetwork } from '../core/outbound/address.ts';
+import { StartupError } from '../core/problem.ts';
+
+const A_YEAR_SECONDS = 365 * 24 * 3_600;
+
+function seconds(fallback: number): z.ZodDefault<z.ZodCoercedNumber> {
+  const error = `a number of seconds from 1 to ${A_YEAR_SECONDS}`;
+  return z.coerce.number({ error }).min(1).max(A_YEAR_SECONDS).default(fallback);
+}
+
+const longSecret = z
+  .string({ error: 'at least 32 characters long, with no spaces' })
+  .regex(/^\S{32,}$/);
+
+const networks = z.string().transform((list, context): Network[] => {
+  try {
+    return list
+      .split(/[\s,]+/)
+      .filter(Boolean)
+      .map(parseNetwork);
+  } catch {
+    context.addIssue('address ranges with commas between them, such as 10.0.0.0/8,fd00::/8');
+    return z.NEVER;
+  }
+});
+
+/** Each `error` ends the sentence "NAME must be …". */
+const environment = z.object({
+  SLUICE_HOST: z
+    .string({ error: 'an IP address or a host name' })
+    .regex(/^[\w.:-]+$/)
+    .default('127.0.0.1'),
+  SLUICE_PORT: z.coerce
+    .number({ error: 'a port from 1 to 65535' })
+    .int()
+    .min(1)
+    .max(65_535)
+    .default(8420),
+  SLUICE_PUBLIC_URL: z
+    .string({ error: 'an address with no path, such as https://sluice.example.com' })
+    .regex(/^https?:\/\/[^/?#@]+\/?$/)
+    .refine((url) => URL.canParse(url), 'a valid address')
+    .optional(),
+  SLUICE_DATA_DIR: z.string().default(envPaths('sluice', { suffix: '' }).data),
+  SLUICE_ADMIN_TOKEN: longSecret.optional(),
+  SLUICE_SECRET_KEY: longSecret.optional(),
+  SLUICE_OFFLINE: z.stringbool({ error: '1 or 0' }).default(false),
+  SLUICE_TRUSTED_NETWORKS: networks.default([]),
+  SLUICE_LOG_LEVEL: z
+    .enum(['debug', 'info', 'warn', 'error'], { error: 'debug, info, warn or error' })
+    .default('info'),
+  SLUICE_APPROVAL_EXPIRY_S: seconds(24 * 3_600),
+  SLUICE_APPROVAL_COLLECT_S: seconds(15 * 60),
+  SLUICE_REPAIR_EVERY_S: seconds(15),
+  SLUICE_MONGOD_PATH: z.string().optional(),
+  SLUICE_TEMPORAL_PATH: z.string().optional(),
+  MONGODB_URI: z
+    .string({ error: 'a mongodb:// or mongodb+srv:// address' })
+    .regex(/^mongodb(\+srv)?:\/\//)
+    .optional(),
+  TEMPORAL_ADDRESS: z
+    .string({ error: 'a host and port, such as temporal:7233' })
+    .regex(/^[^/\s]+:\d+$/)
+    .optional(),
+  TEMPORAL_NAMESPACE: z.string().default('default'),
+});
+
+export type Settings = z.output<typeof environment> & { SLUICE_PUBLIC_URL: string };
+
+/** The sentence for a bad value never repeats it, because it may be a secret. */
+export function readSettings(env: NodeJS.ProcessEnv): Settings {
+  const filled = Object.entries(env).map(([name, value]) => [name, value?.trim() || undefined]);
+  const parsed = environment.safeParse(Object.fromEntries(filled));
+  if (!parsed.success) {
+    const faults = new Map(
+      parsed.error.issues
+        .toReversed()
+        .map(({ path, message }) => [path[0], `${String(path[0])} must be ${message}`]),
+    );
+    throw new StartupError(`${[...faults.values()].toReversed().join('; ')}.`);
+  }
+
+  const settings = parsed.data;
+  if (settings.MONGODB_URI && !settings.SLUICE_SECRET_KEY) {
+    throw new StartupError(
+      'With MONGODB_URI, set SLUICE_SECRET_KEY too: 32 random characters or more, the same on every replica.',
+    );
+  }
+  const publicUrl =
+    settings.SLUICE_PUBLIC_URL ??
+    `http://${reachableHost(settings.SLUICE_HOST)}:${settings.SLUICE_PORT}`;
+  if (!URL.canParse(publicUrl))
+    throw new StartupError('SLUICE_HOST must be an IP address or a host name, with no port.');
+  return {
+    ...settings,
+    SLUICE_DATA_DIR: resolve(settings.SLUICE_DATA_DIR),
+    SLUICE_PUBLIC_URL: new URL(publicUrl).origin,
+  };
+}
+
+function reachableHost(host: string): string {
+  if (host === '0.0.0.0' || host === '::') return '127.0.0.1';
+  return isIPv6(host) ? `[${host}]` : host;
+}

@@ -1,0 +1,36 @@
+import { Client, Connection } from '@temporalio/client';
+import type { Workflows } from '../../core/services.ts';
+import type { approval } from '../../workflows/approval.ts';
+import { approvalWorkflowId, LOOK_AGAIN, TASK_QUEUE } from '../../workflows/names.ts';
+
+const DEADLINE_MS = 10_000;
+
+/** Connects on first use, so that Sluice starts and serves calls while Temporal is away. */
+export function temporalClient(
+  address: string,
+  namespace: string,
+  stack: AsyncDisposableStack,
+): Client {
+  const connection = Connection.lazy({
+    address,
+    channelArgs: { 'grpc.max_reconnect_backoff_ms': 2_000, 'grpc.enable_http_proxy': 0 },
+  });
+  stack.defer(() => connection.close());
+  return new Client({ connection, namespace });
+}
+
+export function workflowsOn(client: Client): Workflows {
+  return {
+    async lookAtApproval(id, summary) {
+      await client.withDeadline(Date.now() + DEADLINE_MS, () =>
+        client.workflow.signalWithStart<typeof approval>('approval', {
+          workflowId: approvalWorkflowId(id),
+          taskQueue: TASK_QUEUE,
+          args: [id],
+          signal: LOOK_AGAIN,
+          staticSummary: summary.slice(0, 100),
+        }),
+      );
+    },
+  };
+}

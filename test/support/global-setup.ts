@@ -1,0 +1,1 @@
+export { startSharedBackends as default } from './backends.ts';
