@@ -1,7 +1,9 @@
 import { advanceApproval, type Standing } from '../core/approvals/advance.ts';
 import { repairApprovals } from '../core/approvals/nudge.ts';
 import type { Services } from '../core/services.ts';
+import { type CatalogActivities, catalogActivities } from './catalog.ts';
 import { withHeartbeat } from './heartbeat.ts';
+import { type OAuthActivities, oauthActivities } from './oauth.ts';
 
 export interface Repairs {
   lostSignals: number;
@@ -9,13 +11,15 @@ export interface Repairs {
 }
 
 /** What goes in and comes out stays in Temporal's history: ids, states and counts only. */
-export interface Activities {
+export interface Activities extends CatalogActivities, OAuthActivities {
   advanceApproval(this: void, id: string): Promise<Standing>;
   repair(this: void): Promise<Repairs>;
 }
 
 export function createActivities(services: Services): Activities {
   return {
+    ...catalogActivities(services),
+    ...oauthActivities(services),
     advanceApproval: (id) => withHeartbeat(() => advanceApproval(services, id)),
     repair: () =>
       withHeartbeat(async () => ({

@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { StartupError } from '../core/problem.ts';
+import { Problem, StartupError } from '../core/problem.ts';
 import { SLUICE_INFO } from '../core/protocol/messages.ts';
 import { announce, SetupError } from './launcher/shell.js';
 
@@ -25,10 +25,22 @@ program
     await demo();
   });
 
+program
+  .command('import')
+  .description("preview what a client's mcpServers file would import")
+  .argument('<file>')
+  .option('--json', 'print the preview as JSON')
+  .option('--apply', 'import it into the running Sluice')
+  .action(async (file: string, options: { json?: boolean; apply?: boolean }) => {
+    const { importServers } = await import('./commands/import.ts');
+    await importServers(file, options);
+  });
+
 try {
   await program.parseAsync();
 } catch (error) {
-  if (!(error instanceof StartupError || error instanceof SetupError)) throw error;
+  if (!(error instanceof Problem || error instanceof StartupError || error instanceof SetupError))
+    throw error;
   announce(error.message);
   process.exitCode = 1;
 }

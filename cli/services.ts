@@ -1,8 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import type { Logger } from 'pino';
 import { ApprovalStore } from '../core/approvals/store.ts';
+import { Capture } from '../core/capture/capture.ts';
 import { Credentials } from '../core/connectors/credentials.ts';
 import { ConnectorHealth } from '../core/connectors/health.ts';
+import { RateLimits } from '../core/limits/rate-limits.ts';
+import { OAuthGrants } from '../core/oauth/grants.ts';
 import { Organization } from '../core/organization/organization.ts';
 import { Presence } from '../core/organization/presence.ts';
 import { OrganizationStore } from '../core/organization/store.ts';
@@ -10,12 +13,14 @@ import { Outbound } from '../core/outbound/outbound.ts';
 import { Sessions } from '../core/people/sessions.ts';
 import { Recorder } from '../core/records/recorder.ts';
 import { Records } from '../core/records/records.ts';
-import type { Services, Workflows } from '../core/services.ts';
+import type { Foundation, Services, Workflows } from '../core/services.ts';
+import { Spend } from '../core/spend/spend.ts';
 import { openDatabase } from '../core/storage/database.ts';
 import { migrate } from '../core/storage/migrations.ts';
 import { SessionPool } from '../core/upstream/session-pool.ts';
 import { Payloads } from '../core/vault/payloads.ts';
 import { unlockVault } from '../core/vault/vault.ts';
+import { createCatalog } from './catalog.ts';
 import { secretKeyOf } from './embedded/backends.ts';
 import type { Settings } from './settings.ts';
 
@@ -41,10 +46,11 @@ export async function createServices(
 
   const organization = new Organization(new OrganizationStore(database));
   const outbound = new Outbound(settings.SLUICE_TRUSTED_NETWORKS);
-  const services: Services = {
+  const foundation: Foundation = {
     settings: {
       publicUrl: settings.SLUICE_PUBLIC_URL,
       adminToken: settings.SLUICE_ADMIN_TOKEN,
+      filesOnly: settings.SLUICE_FILES_ONLY,
       approvalExpiryMs: settings.SLUICE_APPROVAL_EXPIRY_S * 1000,
       approvalCollectMs: settings.SLUICE_APPROVAL_COLLECT_S * 1000,
     },
@@ -64,6 +70,14 @@ export async function createServices(
     recorder: new Recorder(database, log),
     records: new Records(database),
     approvals: new ApprovalStore(database),
+  };
+  const services: Services = {
+    ...foundation,
+    capture: new Capture(foundation),
+    catalog: createCatalog(foundation, settings),
+    grants: new OAuthGrants(foundation),
+    rateLimits: new RateLimits(foundation),
+    spend: new Spend(foundation),
   };
   await Promise.all(Object.values(database.models).map((model) => model.createIndexes()));
   await organization.catchUp();

@@ -46,6 +46,8 @@ const environment = z.object({
     .refine((url) => URL.canParse(url), 'a valid address')
     .optional(),
   SLUICE_DATA_DIR: z.string().default(envPaths('sluice', { suffix: '' }).data),
+  SLUICE_CONFIG: z.string().optional(),
+  SLUICE_FILES_ONLY: z.stringbool({ error: '1 or 0' }).default(false),
   SLUICE_ADMIN_TOKEN: longSecret.optional(),
   SLUICE_SECRET_KEY: longSecret.optional(),
   SLUICE_OFFLINE: z.stringbool({ error: '1 or 0' }).default(false),
@@ -58,6 +60,11 @@ const environment = z.object({
   SLUICE_REPAIR_EVERY_S: seconds(15),
   SLUICE_MONGOD_PATH: z.string().optional(),
   SLUICE_TEMPORAL_PATH: z.string().optional(),
+  CONNECTOR_CHECK_MIN: z.coerce
+    .number({ error: 'a number of minutes up to 10080, or 0 for no checks' })
+    .min(0)
+    .max(10_080)
+    .default(30),
   MONGODB_URI: z
     .string({ error: 'a mongodb:// or mongodb+srv:// address' })
     .regex(/^mongodb(\+srv)?:\/\//)

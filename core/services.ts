@@ -1,13 +1,18 @@
 import type { Logger } from 'pino';
 import type { ApprovalStore } from './approvals/store.ts';
+import type { Capture } from './capture/capture.ts';
+import type { Catalog, CatalogWorkflows } from './catalog/catalog.ts';
 import type { Credentials } from './connectors/credentials.ts';
 import type { ConnectorHealth } from './connectors/health.ts';
+import type { RateLimits } from './limits/rate-limits.ts';
+import type { OAuthGrants, OAuthWorkflows } from './oauth/grants.ts';
 import type { Organization } from './organization/organization.ts';
 import type { Presence } from './organization/presence.ts';
 import type { Outbound } from './outbound/outbound.ts';
 import type { Sessions } from './people/sessions.ts';
 import type { Recorder } from './records/recorder.ts';
 import type { Records } from './records/records.ts';
+import type { Spend } from './spend/spend.ts';
 import type { Database } from './storage/database.ts';
 import type { SessionPool } from './upstream/session-pool.ts';
 import type { Payloads } from './vault/payloads.ts';
@@ -17,19 +22,21 @@ export interface CoreSettings {
   /** With no closing slash. */
   publicUrl: string;
   adminToken?: string;
+  /** Whether only the organization's file may declare tools. */
+  filesOnly: boolean;
   approvalExpiryMs: number;
   /** How long the same call, sent again, collects an outcome that was not delivered. */
   approvalCollectMs: number;
 }
 
 /** What the domain asks of Temporal. */
-export interface Workflows {
+export interface Workflows extends CatalogWorkflows, OAuthWorkflows {
   /** Starts the approval's workflow if it has none, and tells it to look again. */
   lookAtApproval(id: string, summary: string): Promise<void>;
 }
 
-/** All that the domain's functions work with. `cli/services.ts` wires it. */
-export interface Services {
+/** What the features are built on. */
+export interface Foundation {
   settings: CoreSettings;
   log: Logger;
   /** Aborts when the process begins to shut down. */
@@ -48,4 +55,13 @@ export interface Services {
   records: Records;
   approvals: ApprovalStore;
   workflows: Workflows;
+}
+
+/** All that the domain's functions work with. `cli/services.ts` wires it. */
+export interface Services extends Foundation {
+  capture: Capture;
+  catalog: Catalog;
+  grants: OAuthGrants;
+  rateLimits: RateLimits;
+  spend: Spend;
 }

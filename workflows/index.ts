@@ -1,2 +1,5 @@
 export { approval } from './approval.ts';
 export { repair } from './repair.ts';
+
+export * from './oauth-renewal.ts';
+export * from './registry-sync.ts';

@@ -65,11 +65,11 @@ export async function connectorView(services: Services, name: string): Promise<D
   const health = (await services.health.of([connector])).get(connector.uid);
   return {
     ...summaryView(snapshot, connector, health),
-    url: connection.url,
-    transport: connection.transport,
-    auth: connection.auth.kind,
-    token: connection.auth.kind === 'token' ? connection.auth.token : null,
-    headers: connection.headers.map((header) =>
+    url: connection?.url ?? '',
+    transport: connection?.transport ?? 'auto',
+    auth: connection?.auth.kind ?? 'none',
+    token: connection?.auth.kind === 'token' ? connection.auth.token : null,
+    headers: (connection?.headers ?? []).map((header) =>
       'secret' in header
         ? { name: header.name, value: header.secret, secret: true }
         : { ...header, secret: false },

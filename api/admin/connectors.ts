@@ -5,14 +5,14 @@ import { createConnector, deleteConnector, editConnector } from '../../core/conn
 import type { Scope } from '../../core/connectors/model.ts';
 import { probe } from '../../core/connectors/probe.ts';
 import { rowOrNotFound } from '../../core/organization/draft.ts';
-import { holds, type Principal } from '../../core/people/model.ts';
+import { editable } from '../../core/organization/names.ts';
+import type { Principal } from '../../core/people/model.ts';
 import { Problem } from '../../core/problem.ts';
-import { pageOf } from '../../core/storage/paging.ts';
 import { toolId } from '../../core/tools/model.ts';
 import { type Review, reviewTool } from '../../core/tools/review.ts';
 import type * as contract from '../contract/connectors.ts';
-import { connectorView, errorView, summaryView } from './connector-views.ts';
-import { given, type Handlers, listOf } from './handler.ts';
+import { connectorView, errorView } from './connector-views.ts';
+import { given, type Handlers } from './handler.ts';
 import { definitionOf, testedToolView, toolView } from './tool-views.ts';
 
 function scopeOf(
@@ -37,24 +37,6 @@ function reviewOf({
 }
 
 export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {
-  'GET /api/connectors': async ({ query, principal, services }) => {
-    const { snapshot } = services.organization;
-    const visible = snapshot.connectors
-      .all()
-      .filter(
-        ({ scope }) =>
-          scope.kind !== 'personal' ||
-          scope.owner === principal.id ||
-          holds(principal, 'organization.settings.manage'),
-      );
-    const page = pageOf(visible, query);
-    const health = await services.health.of(page.items);
-    return listOf(
-      page,
-      page.items.map((connector) => summaryView(snapshot, connector, health.get(connector.uid))),
-    );
-  },
-
   'POST /api/connectors/test': async ({ body, services }) => {
     const found = await probe(services.credentials, readConnectionForm('test', body, 'admin'), {
       timeoutSeconds: checkTimeout(body.timeout_s),
@@ -137,9 +119,10 @@ export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {
   },
 
   'PATCH /api/connectors/{name}/tools/{tool}': async ({ params, body, services }) => {
-    await services.organization.change((draft) =>
-      reviewTool(draft, params.name, params.tool, { ...reviewOf(body), state: body.state }),
-    );
+    await services.organization.change((draft) => {
+      editable(draft.require('connectors', params.name));
+      reviewTool(draft, params.name, params.tool, { ...reviewOf(body), state: body.state });
+    });
     return connectorView(services, params.name);
   },
 };

@@ -16,10 +16,10 @@ function requestView(record: CallRecord): z.output<typeof contract.request> {
     outcome: record.outcome,
     error_code: record.errorCode ?? null,
     reason: record.reason ?? null,
-    rule: null,
-    rule_action: null,
+    rule: record.rule ?? null,
+    rule_action: record.ruleAction ?? null,
     approval_id: record.approvalId ?? null,
-    cost_micros: null,
+    cost_micros: record.costMicros ?? null,
     duration_ms: record.durationMs ?? null,
   };
 }

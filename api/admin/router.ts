@@ -9,12 +9,18 @@ import { type Routes, routes } from '../contract/index.ts';
 import type { Route } from '../contract/route.ts';
 import { accessHandlers } from './access.ts';
 import { approvalHandlers } from './approvals.ts';
+import { catalogHandlers } from './catalog.ts';
+import { configHandlers } from './config.ts';
 import { connectorHandlers } from './connectors.ts';
 import type { Handlers } from './handler.ts';
+import { importHandlers } from './import.ts';
+import { inboxHandlers } from './inbox.ts';
+import { oauthHandlers } from './oauth.ts';
 import { principalOf } from './principal.ts';
 import { parseOrRefuse } from './problems.ts';
 import { requestHandlers } from './requests.ts';
 import { sessionHandlers } from './session.ts';
+import { spendHandlers } from './spend.ts';
 import { systemHandlers } from './system.ts';
 
 /** What a stranger may make Sluice read. */
@@ -23,7 +29,13 @@ const OPEN_BODY_BYTES = 1024 * 1024;
 const handlers: Handlers<Routes> = {
   ...sessionHandlers,
   ...systemHandlers,
+  ...catalogHandlers,
+  ...importHandlers,
   ...connectorHandlers,
+  ...oauthHandlers,
+  ...inboxHandlers,
+  ...configHandlers,
+  ...spendHandlers,
   ...accessHandlers,
   ...approvalHandlers,
   ...requestHandlers,

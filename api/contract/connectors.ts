@@ -8,7 +8,7 @@ import {
   TOOL_STATES,
 } from '../../core/tools/model.ts';
 import { CONNECTION_ERROR_CODES } from '../../core/upstream/failure.ts';
-import { pageQuery, pageSchema, type RouteTable, timestamp } from './route.ts';
+import { type RouteTable, timestamp } from './route.ts';
 
 const TEST_TIMEOUT_SECONDS = 15;
 
@@ -124,12 +124,6 @@ export const connector = connectorSummary
 const MANAGE = 'organization.settings.manage';
 
 export const connectorRoutes = {
-  'GET /api/connectors': {
-    summary: 'List installed connectors',
-    access: 'catalog.read',
-    query: pageQuery,
-    reply: pageSchema(connectorSummary),
-  },
   'POST /api/connectors/test': {
     summary: 'Try a server without saving anything',
     access: MANAGE,

@@ -1,15 +1,27 @@
 import { accessRoutes } from './access.ts';
 import { approvalRoutes } from './approvals.ts';
+import { catalogRoutes } from './catalog.ts';
+import { configRoutes } from './config.ts';
 import { connectorRoutes } from './connectors.ts';
+import { importRoutes } from './import.ts';
+import { inboxRoutes } from './inbox.ts';
+import { oauthRoutes } from './oauth.ts';
 import { requestRoutes } from './requests.ts';
 import { sessionRoutes } from './session.ts';
+import { spendRoutes } from './spend.ts';
 import { systemRoutes } from './system.ts';
 
 /** The whole admin API. The router, the OpenAPI description and the console's types come from it. */
 export const routes = {
   ...sessionRoutes,
   ...systemRoutes,
+  ...catalogRoutes,
+  ...importRoutes,
   ...connectorRoutes,
+  ...oauthRoutes,
+  ...inboxRoutes,
+  ...configRoutes,
+  ...spendRoutes,
   ...accessRoutes,
   ...approvalRoutes,
   ...requestRoutes,

@@ -7,7 +7,7 @@ export interface Route {
   access: Permission | 'open' | 'signed-in';
   query?: z.ZodObject;
   body?: z.ZodType;
-  /** Left out, the reply is empty, or is the stream that `streams` names. */
+  /** Left out, the reply is empty, or the handler sends the media type that `streams` names. */
   reply?: z.ZodType;
   streams?: string;
   status?: 201;

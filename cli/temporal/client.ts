@@ -2,6 +2,8 @@ import { Client, Connection } from '@temporalio/client';
 import type { Workflows } from '../../core/services.ts';
 import type { approval } from '../../workflows/approval.ts';
 import { approvalWorkflowId, LOOK_AGAIN, TASK_QUEUE } from '../../workflows/names.ts';
+import { catalogWorkflows } from './catalog.ts';
+import { oauthWorkflows } from './oauth.ts';
 
 const DEADLINE_MS = 10_000;
 
@@ -21,6 +23,8 @@ export function temporalClient(
 
 export function workflowsOn(client: Client): Workflows {
   return {
+    ...catalogWorkflows(client),
+    ...oauthWorkflows(client),
     async lookAtApproval(id, summary) {
       await client.withDeadline(Date.now() + DEADLINE_MS, () =>
         client.workflow.signalWithStart<typeof approval>('approval', {

@@ -1,4 +1,5 @@
 import type { Draft } from '../organization/draft.ts';
+import { editable } from '../organization/names.ts';
 import type { Snapshot } from '../organization/snapshot.ts';
 import { Problem } from '../problem.ts';
 import { newId } from '../storage/ids.ts';
@@ -39,7 +40,7 @@ export function createAgent(draft: Draft, id: string, settings: AgentSettings): 
 }
 
 export function editAgent(draft: Draft, id: string, edit: Partial<AgentSettings>): Agent {
-  const agent = { ...draft.require('agents', id), ...edit };
+  const agent = { ...editable(draft.require('agents', id)), ...edit };
   requireTeam(draft, agent.team);
   return draft.put('agents', agent);
 }
@@ -48,7 +49,7 @@ export function editAgent(draft: Draft, id: string, edit: Partial<AgentSettings>
 export function replaceKey(draft: Draft, id: string): AgentWithKey {
   const key = newKey();
   const agent = draft.put('agents', {
-    ...draft.require('agents', id),
+    ...editable(draft.require('agents', id)),
     uid: newId(),
     ...keyFields(key),
   });
@@ -56,7 +57,7 @@ export function replaceKey(draft: Draft, id: string): AgentWithKey {
 }
 
 export function revokeAgent(draft: Draft, id: string): void {
-  draft.require('agents', id);
+  editable(draft.require('agents', id));
   draft.remove('agents', id);
 }
 

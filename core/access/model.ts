@@ -1,4 +1,6 @@
+import type { RateLimit } from '../limits/model.ts';
 import type { Source } from '../organization/names.ts';
+import type { SpendCap } from '../spend/model.ts';
 import type { ActionType } from '../tools/model.ts';
 
 export const DEFAULT_APPROVAL_WAIT_SECONDS = 45;
@@ -16,6 +18,7 @@ export interface Team {
   name: string;
   /** Resource ids: the most that any of its agents can be given. */
   allowance: string[];
+  spendCap?: SpendCap;
 }
 
 export interface Agent {
@@ -31,6 +34,8 @@ export interface Agent {
   owner?: string;
   authority: Authority;
   approvalWaitSeconds: number;
+  spendCap?: SpendCap;
+  rateLimit?: RateLimit;
   keyHash: string;
   /** The key's last characters, to tell keys apart by. */
   keyHint: string;

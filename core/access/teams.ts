@@ -1,4 +1,5 @@
 import type { Draft } from '../organization/draft.ts';
+import { editable } from '../organization/names.ts';
 import { Problem } from '../problem.ts';
 import { newId } from '../storage/ids.ts';
 import type { Team } from './model.ts';
@@ -17,11 +18,11 @@ export function editTeam(
   id: string,
   edit: Partial<Pick<Team, 'name' | 'allowance'>>,
 ): Team {
-  return draft.put('teams', { ...draft.require('teams', id), ...edit });
+  return draft.put('teams', { ...editable(draft.require('teams', id)), ...edit });
 }
 
 export function deleteTeam(draft: Draft, id: string): void {
-  draft.require('teams', id);
+  editable(draft.require('teams', id));
   const { agentsByTeam, connectors } = draft.before;
   const users = [
     ...agentsByTeam.all(id).map((agent) => `agent ${agent.id}`),

@@ -7,6 +7,7 @@ import { maskSecrets, prepareCredential } from './steps/credential.ts';
 import { dispatch } from './steps/dispatch.ts';
 import { record, writeIntent } from './steps/record.ts';
 import { checkAuthority, resolveTarget } from './steps/resolve.ts';
+import { applyArgumentRules, applyResultRules } from './steps/rules.ts';
 import { validateArguments } from './steps/validate.ts';
 
 /** Every call from every door, and every approved call again when it is dispatched. */
@@ -17,11 +18,13 @@ const STEPS: Step[] = [
   resolveTarget,
   checkAuthority,
   validateArguments,
+  applyArgumentRules,
   requireApproval,
   prepareCredential,
   writeIntent,
   dispatch,
   maskSecrets,
+  applyResultRules,
 ];
 
 /** Never rejects, and resolves only once the call's record is durable or the caller is refused. */

@@ -2,6 +2,7 @@ import { canonicalJson } from '../json/canonical.ts';
 import { type Draft, rowOrNotFound } from '../organization/draft.ts';
 import type { Services } from '../services.ts';
 import { reconcileTools } from '../tools/reconcile.ts';
+import { NO_SANDBOX } from './credentials.ts';
 import type { Connector } from './model.ts';
 import { type Found, type Probe, probe } from './probe.ts';
 
@@ -17,9 +18,11 @@ export async function checkConnector(services: Services, name: string): Promise<
   const { organization, credentials, health } = services;
   await organization.catchUp();
   const checked = rowOrNotFound(organization.snapshot, 'connectors', name);
-  const found = await probe(credentials, credentials.reveal(checked.connection), {
-    timeoutSeconds: checkTimeout(checked.timeoutSeconds),
-  });
+  const found: Probe = checked.connection
+    ? await probe(credentials, credentials.reveal(checked.connection), {
+        timeoutSeconds: checkTimeout(checked.timeoutSeconds),
+      })
+    : { ok: false, error: { code: 'unreachable', message: NO_SANDBOX, suggestsOAuth: false } };
   if (found.ok) {
     await organization.change((draft) => {
       const connector = draft.get('connectors', name);

@@ -10,6 +10,8 @@ import type { Vault } from '../vault/vault.ts';
 import type { ConnectionWithSecrets } from './connection-form.ts';
 import type { Connection, Connector } from './model.ts';
 
+export const NO_SANDBOX = 'This is a local server, and this release has no sandbox to run it in.';
+
 /** A way to a server with its secrets filled in, and the mask that hides them again. */
 export interface Credential {
   endpoint: Endpoint;
@@ -39,6 +41,7 @@ export class Credentials {
     const cached = this.#forCalls.get(connector);
     if (cached?.revision === revision) return cached.credential;
 
+    if (!connector.connection) throw new UpstreamFailure('unreachable', NO_SANDBOX, false);
     const credential = this.prepare(this.reveal(connector.connection));
     if (connector.discovery?.flipsSlash)
       credential.endpoint.url = flipSlash(credential.endpoint.url);

@@ -1,7 +1,8 @@
 import { agentsUsing } from '../access/grants.ts';
 import { connectorOf, connectorResource } from '../access/resources.ts';
 import { digestOf } from '../json/canonical.ts';
-import { type Draft, rowOrNotFound } from '../organization/draft.ts';
+import type { Draft } from '../organization/draft.ts';
+import { editable } from '../organization/names.ts';
 import type { Trust } from '../outbound/address.ts';
 import { Problem } from '../problem.ts';
 import type { Services } from '../services.ts';
@@ -59,7 +60,7 @@ export async function createConnector(
     storeDiscovery(draft, connector, found);
     approveTicked(draft, name, found.tools, request.tools);
     if (scope.kind === 'team') {
-      const team = draft.require('teams', scope.team);
+      const team = editable(draft.require('teams', scope.team));
       draft.put('teams', {
         ...team,
         allowance: [...new Set(team.allowance).add(connectorResource(name))],
@@ -88,6 +89,9 @@ export async function editConnector(
   const reconnects = Object.keys(edit.form).length > 0;
   await services.organization.change((draft) => {
     const connector = { ...draft.require('connectors', name) };
+    // A file cannot state instructions, so those alone are approved in the console.
+    if (reconnects || edit.enabled !== undefined || edit.timeoutSeconds !== undefined)
+      editable(connector);
     connector.enabled = edit.enabled ?? connector.enabled;
     connector.timeoutSeconds = edit.timeoutSeconds ?? connector.timeoutSeconds;
     if (edit.instructionsHash !== undefined) {
@@ -116,6 +120,7 @@ function reconnect(
   edit: ConnectorEdit,
 ): void {
   const stored = connector.connection;
+  if (!stored) throw Problem.invalid('A local server has no address or headers to change.');
   const form = { ...formOf(stored), ...edit.form };
   const moves = parseServerUrl(form.url).href !== stored.url;
   // A secret stays while its field is left empty, but never follows to another address.
@@ -123,7 +128,7 @@ function reconnect(
     ? readConnectionForm(connector.id, form, edit.trust)
     : readConnectionForm(connector.id, form, stored.trust, credentials.reveal(stored).secrets);
   replaceSecrets(draft, vault, connector.id, secrets);
-  draft.put('connectors', { ...connector, connection });
+  draft.put('connectors', { ...connector, stdio: undefined, connection });
   if (moves) forgetServer(draft, connector.id);
 }
 
@@ -139,7 +144,7 @@ export function forgetServer(draft: Draft, name: string): void {
 
 export async function deleteConnector(services: Services, name: string): Promise<void> {
   const deleted = await services.organization.change((draft) => {
-    const connector = rowOrNotFound(draft.before, 'connectors', name);
+    const connector = editable(draft.require('connectors', name));
     const users = agentsUsing(draft.before, connector).map((agent) => agent.id);
     if (users.length > 0) throw Problem.inUse(`Connector "${name}"`, users);
     removeConnector(draft, name);

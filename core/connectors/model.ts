@@ -1,5 +1,6 @@
 import type { Source } from '../organization/names.ts';
 import type { Trust } from '../outbound/address.ts';
+import type { Rule } from '../rules/model.ts';
 import type { TransportName } from '../upstream/transport.ts';
 import type { SecretReference } from '../vault/secrets.ts';
 
@@ -22,6 +23,19 @@ export interface Connection {
   trust: Trust;
 }
 
+/** A server that runs from a package. Like a connection, it holds only references to secrets. */
+export interface LocalPackage {
+  runner: 'npx' | 'uvx';
+  /** Pinned: `name@1.2.3` for npx, `name==1.2.3` for uvx. */
+  package: string;
+  entry?: string;
+  /** A secret inside one stands as `{name}`, and is listed in `argSecrets`. */
+  args: string[];
+  argSecrets: Connection['urlSecrets'];
+  env: Header[];
+  egress: string[];
+}
+
 export type Scope =
   { kind: 'organization' } | { kind: 'team'; team: string } | { kind: 'personal'; owner: string };
 
@@ -35,7 +49,11 @@ export interface Discovery {
   instructions?: string;
 }
 
-export interface Connector {
+export type RemoteConnector = ConnectorBase & { connection: Connection; stdio?: never };
+export type LocalConnector = ConnectorBase & { stdio: LocalPackage; connection?: never };
+export type Connector = RemoteConnector | LocalConnector;
+
+interface ConnectorBase {
   id: string;
   /** New whenever the name comes to mean another server, so that nothing carries over to it. */
   uid: string;
@@ -44,7 +62,7 @@ export interface Connector {
   enabled: boolean;
   scope: Scope;
   timeoutSeconds: number;
-  connection: Connection;
+  rules?: Rule[];
   discovery?: Discovery;
   /** The server's instructions as a person approved them. Agents get these, never the live ones. */
   instructions?: string;

@@ -6,6 +6,7 @@ import type { Kind, Rows, Snapshot, Tables, Write } from './snapshot.ts';
 const SINGULAR: Record<Kind, string> = {
   agents: 'agent',
   connectors: 'connector',
+  governance: 'governance',
   people: 'person',
   secrets: 'secret',
   teams: 'team',

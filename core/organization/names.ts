@@ -1,8 +1,18 @@
 import { z } from 'zod';
+import { Problem } from '../problem.ts';
 
 /** Who keeps a thing: people in the console, or the organization's YAML file. */
 export const SOURCES = ['console', 'file'] as const;
 export type Source = (typeof SOURCES)[number];
+
+/** What the file declares changes only there, so that the file always tells the truth. */
+export function editable<Row extends { id: string; source: Source }>(row: Row): Row {
+  if (row.source === 'console') return row;
+  throw Problem.conflict(
+    'managed_by_file',
+    `"${row.id}" is declared in the organization's file: change it there and apply the file.`,
+  );
+}
 
 /** With no double or outer underscore, `<connector>__<tool>` splits in only one way. */
 const SLUG = /^[a-z0-9]+(?:(?:-+|_)[a-z0-9]+)*$/;

@@ -3,12 +3,14 @@ import type { Connector } from '../connectors/model.ts';
 import type { Person } from '../people/model.ts';
 import type { Tool } from '../tools/model.ts';
 import type { Secret } from '../vault/secrets.ts';
+import type { Governance } from './governance.ts';
 import { Table } from './table.ts';
 
 /** Every kind of thing that admins configure. Rows are plain JSON, and never change in place. */
 export interface Rows {
   agents: Agent;
   connectors: Connector;
+  governance: Governance;
   people: Person;
   secrets: Secret;
   teams: Team;
@@ -32,6 +34,7 @@ export class Snapshot implements Tables {
 
   readonly agents = new Table<Agent>();
   readonly connectors = new Table<Connector>();
+  readonly governance = new Table<Governance>();
   readonly people = new Table<Person>();
   readonly secrets = new Table<Secret>();
   readonly teams = new Table<Team>();

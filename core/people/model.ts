@@ -8,6 +8,7 @@ export const PERMISSIONS = [
   'agents.manage',
   'approvals.decide',
   'requests.read',
+  'requests.content.read',
 ] as const;
 
 export type Permission = (typeof PERMISSIONS)[number];

@@ -1,4 +1,5 @@
 import { type Model, Schema } from 'mongoose';
+import type { RuleAction } from '../rules/model.ts';
 import type { Database } from '../storage/database.ts';
 
 export const OUTCOMES = ['succeeded', 'rejected', 'failed', 'pending', 'unknown'] as const;
@@ -26,7 +27,10 @@ export interface CallRecord {
   errorCode?: string;
   /** Sluice's own words for people, which may say more than the agent was told. */
   reason?: string;
+  rule?: string;
+  ruleAction?: RuleAction;
   approvalId?: string;
+  costMicros?: number;
   durationMs?: number;
   intent?: Intent;
 }
@@ -44,7 +48,10 @@ const recordSchema = new Schema<CallRecord>(
     outcome: String,
     errorCode: String,
     reason: String,
+    rule: String,
+    ruleAction: String,
     approvalId: String,
+    costMicros: Number,
     durationMs: Number,
     intent: Schema.Types.Mixed,
   },

@@ -1,3 +1,6 @@
+import type { RateLimit } from '../limits/model.ts';
+import type { Rule } from '../rules/model.ts';
+
 export const CLASSIFICATIONS = ['data', 'decision', 'action'] as const;
 export const ACTION_TYPES = [
   'read',
@@ -41,6 +44,13 @@ export interface Declaration {
   actionType: ActionType;
   /** Left out, an action waits for a person and nothing else does. */
   approval?: ApprovalMode;
+  rules?: Rule[];
+  /** Whether a model call may run it without handing it back to the caller. */
+  autoExecute?: boolean;
+  /** Zero is a known price. Left out, the price is unknown. */
+  costPerCallMicros?: number;
+  /** For each agent that calls it. */
+  rateLimit?: RateLimit;
 }
 
 export interface Tool {

@@ -1,0 +1,4 @@
+export interface RateLimit {
+  calls: number;
+  perSeconds: number;
+}

@@ -1,0 +1,16 @@
+import type { Rule } from '../rules/model.ts';
+import type { Snapshot } from './snapshot.ts';
+
+/** What holds for the whole organization. There is one such row. */
+export interface Governance {
+  id: 'governance';
+  rules: Rule[];
+  /** Whether records keep arguments and results. */
+  capture: boolean;
+}
+
+const DEFAULTS: Governance = { id: 'governance', rules: [], capture: false };
+
+export function governanceOf(snapshot: Snapshot): Governance {
+  return snapshot.governance.get(DEFAULTS.id) ?? DEFAULTS;
+}

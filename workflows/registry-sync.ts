@@ -1,0 +1,1 @@
+export const REGISTRY_SYNC = 'registrySync';
