@@ -1,0 +1,69 @@
+<script lang="ts">
+  import { SLOW_POLL_MS } from '#lib/api/live.ts';
+  import { read, readAll } from '#lib/api/queries.ts';
+  import { count } from '#lib/format.ts';
+  import { CONNECTOR_STATUSES } from '#lib/labels.ts';
+  import { can } from '#lib/session.ts';
+  import Badge from '#lib/ui/Badge.svelte';
+  import Loaded from '#lib/ui/Loaded.svelte';
+  import LongList from '#lib/ui/LongList.svelte';
+  import Section from '#lib/ui/Section.svelte';
+
+  const connectors = readAll('GET /api/connectors');
+  const pending = read('GET /api/approvals', () => ({
+    query: { status: 'pending', limit: 1 },
+    enabled: can('approvals.decide'),
+    refetchInterval: SLOW_POLL_MS,
+  }));
+
+  const items = $derived.by(() => {
+    const waiting = pending.data?.total ?? 0;
+    const enabled = connectors.data?.filter((connector) => connector.enabled) ?? [];
+    return [
+      ...(waiting > 0
+        ? [
+            {
+              href: '/approvals',
+              text: `${count(waiting, 'call')} waiting for a decision`,
+              badge: { label: 'Approvals', tone: 'accent' as const },
+            },
+          ]
+        : []),
+      ...enabled
+        .filter(({ status }) => CONNECTOR_STATUSES[status].tone === 'danger')
+        .map(({ name, status }) => ({
+          href: `/connectors/${name}`,
+          text: `${name} failed its last check`,
+          badge: CONNECTOR_STATUSES[status],
+        })),
+      ...enabled
+        .filter(({ tools_to_review }) => tools_to_review > 0)
+        .map(({ name, tools_to_review }) => ({
+          href: `/connectors/${name}`,
+          text: `${name} has ${count(tools_to_review, 'new or changed tool')}`,
+          badge: { label: 'Review', tone: 'warning' as const },
+        })),
+    ];
+  });
+</script>
+
+<Section title="Needs attention">
+  <Loaded query={connectors}>
+    <LongList
+      label="Needs attention"
+      {items}
+      key={({ text }) => text}
+      empty="Nothing needs you now."
+    >
+      {#snippet children({ href, text, badge })}
+        <a class="row spread" {href}>{text}<Badge {...badge} /></a>
+      {/snippet}
+    </LongList>
+  </Loaded>
+</Section>
+
+<style>
+  a:not(:hover) {
+    text-decoration: none;
+  }
+</style>

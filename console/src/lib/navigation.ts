@@ -1,0 +1,49 @@
+import Activity from '@lucide/svelte/icons/activity';
+import Bot from '@lucide/svelte/icons/bot';
+import House from '@lucide/svelte/icons/house';
+import Plug from '@lucide/svelte/icons/plug';
+import ShieldCheck from '@lucide/svelte/icons/shield-check';
+import Users from '@lucide/svelte/icons/users';
+import type { Component } from 'svelte';
+import type { Permission } from './api/types.ts';
+import PendingCount from './approvals/PendingCount.svelte';
+import type { Icon } from './ui/types.ts';
+
+export interface NavigationLink {
+  label: string;
+  href: string;
+  icon: Icon;
+  permission?: Permission;
+  /** Shown at the end of the link, such as a live count. */
+  badge?: Component;
+}
+
+export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
+  {
+    links: [
+      { label: 'Home', href: '/', icon: House },
+      {
+        label: 'Approvals',
+        href: '/approvals',
+        icon: ShieldCheck,
+        permission: 'approvals.decide',
+        badge: PendingCount,
+      },
+    ],
+  },
+  {
+    label: 'Tools',
+    links: [{ label: 'Connectors', href: '/connectors', icon: Plug, permission: 'catalog.read' }],
+  },
+  {
+    label: 'Access',
+    links: [
+      { label: 'Teams', href: '/teams', icon: Users, permission: 'catalog.read' },
+      { label: 'Agents', href: '/agents', icon: Bot, permission: 'agents.manage' },
+    ],
+  },
+  {
+    label: 'Observe',
+    links: [{ label: 'Requests', href: '/requests', icon: Activity, permission: 'requests.read' }],
+  },
+];

@@ -1,0 +1,37 @@
+<script lang="ts">
+  import type { CallRecord } from '#lib/api/types.ts';
+  import { duration } from '#lib/format.ts';
+  import { OUTCOMES } from '#lib/labels.ts';
+  import Badge from '#lib/ui/Badge.svelte';
+  import Table from '#lib/ui/Table.svelte';
+  import Time from '#lib/ui/Time.svelte';
+  import Untrusted from '#lib/ui/Untrusted.svelte';
+
+  const { requests }: { requests: CallRecord[] } = $props();
+</script>
+
+<Table label="Requests">
+  {#snippet head()}
+    <th>Resource</th><th class="wide-only">Agent</th><th>Outcome</th><th class="wide-only">
+      Duration
+    </th><th>When</th>
+  {/snippet}
+  {#each requests as request (request.id)}
+    <tr>
+      <td>
+        <a class="row-link" href="/requests/{request.id}">
+          <Untrusted text={request.resource.replace(/^tool:/, '') || request.method} />
+        </a>
+      </td>
+      <td class="wide-only">{request.agent}</td>
+      <td>
+        <Badge {...OUTCOMES[request.outcome]} />
+        <code class="muted wide-only">{request.error_code}</code>
+      </td>
+      <td class="wide-only muted">
+        {request.duration_ms === null ? '–' : duration(request.duration_ms)}
+      </td>
+      <td class="muted"><Time at={request.at} /></td>
+    </tr>
+  {/each}
+</Table>

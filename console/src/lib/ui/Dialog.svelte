@@ -1,0 +1,59 @@
+<!-- @component Open for as long as it is rendered, so what is typed in it starts fresh each time. -->
+<script lang="ts">
+  import X from '@lucide/svelte/icons/x';
+  import type { Snippet } from 'svelte';
+  import Button from './Button.svelte';
+
+  const {
+    title,
+    wide = false,
+    onclose,
+    children,
+  }: { title: string; wide?: boolean; onclose: () => void; children: Snippet } = $props();
+  const id = $props.id();
+
+  function open(dialog: HTMLDialogElement) {
+    const opener = document.activeElement;
+    dialog.showModal();
+    dialog.querySelector('input')?.focus();
+    return () => {
+      dialog.close();
+      if (opener instanceof HTMLElement) opener.focus();
+    };
+  }
+</script>
+
+<dialog class={['panel', { wide }]} aria-labelledby={id} {onclose} {@attach open}>
+  <div class="stack">
+    <div class="title">
+      <h2 {id}>{title}</h2>
+      <Button variant="ghost" icon={X} aria-label="Close" onclick={onclose} />
+    </div>
+    {@render children()}
+  </div>
+</dialog>
+
+<style>
+  dialog {
+    width: 30rem;
+    max-width: calc(100vw - 1.5rem);
+    max-height: 84dvh;
+    margin-top: 8dvh;
+    padding: 1rem 1.25rem 1.25rem;
+    color: inherit;
+    box-shadow: var(--shadow-floating);
+  }
+  .wide {
+    width: 46rem;
+  }
+  dialog::backdrop {
+    background: rgb(8 10 14 / 0.5);
+  }
+  .title {
+    display: flex;
+    align-items: center;
+    justify-content: space-between;
+    gap: 1rem;
+    overflow-wrap: anywhere;
+  }
+</style>

@@ -1,0 +1,17 @@
+<!-- @component A list of `Fact`s. -->
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+
+  const { children }: { children: Snippet } = $props();
+</script>
+
+<dl>{@render children()}</dl>
+
+<style>
+  dl {
+    display: grid;
+    grid-template-columns: minmax(6rem, max-content) minmax(0, 1fr);
+    align-items: baseline;
+    gap: 0.5rem 1.5rem;
+  }
+</style>

@@ -1,0 +1,61 @@
+<!--
+@component
+A link of class `row-link` makes its whole row clickable. A `wide-only` cell is hidden on a phone.
+-->
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+
+  const { label, head, children }: { label: string; head: Snippet; children: Snippet } = $props();
+</script>
+
+<div class="panel">
+  <table aria-label={label}>
+    <thead><tr>{@render head()}</tr></thead>
+    <tbody>{@render children()}</tbody>
+  </table>
+</div>
+
+<style>
+  div {
+    overflow-x: auto;
+  }
+  table {
+    width: 100%;
+    border-collapse: collapse;
+    font-variant-numeric: tabular-nums;
+  }
+  table :global {
+    th,
+    td {
+      padding: 0.625rem 0.875rem;
+      text-align: left;
+    }
+    th {
+      padding-block: 0.5rem;
+      background: var(--sunken);
+      color: var(--muted);
+      font-size: 0.75rem;
+      font-weight: 500;
+      white-space: nowrap;
+    }
+    td {
+      border-top: 1px solid var(--line);
+    }
+    tr {
+      position: relative;
+    }
+    tr:has(.row-link):hover {
+      background: var(--sunken);
+    }
+    .row-link {
+      font-weight: 500;
+      text-decoration: none;
+      overflow-wrap: anywhere;
+    }
+    .row-link::after {
+      content: '';
+      position: absolute;
+      inset: 0;
+    }
+  }
+</style>

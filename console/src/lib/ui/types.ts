@@ -1,0 +1,4 @@
+import type { Component } from 'svelte';
+
+export type Tone = 'neutral' | 'accent' | 'success' | 'warning' | 'danger';
+export type Icon = Component;
