@@ -1,5 +1,5 @@
 // The console's words and colours for the API's closed sets.
-import type { ActionType, Approval, CallRecord, Connector, Tool } from './api/types.ts';
+import type { ActionType, Agent, Approval, CallRecord, Connector, Tool } from './api/types.ts';
 import type { Tone } from './ui/types.ts';
 
 type Labels<Value extends string> = Record<Value, { label: string; tone?: Tone; hint?: string }>;
@@ -88,4 +88,10 @@ export const OUTCOMES: Labels<CallRecord['outcome']> = {
     tone: 'warning',
     hint: 'The call was sent, and Sluice cannot tell whether it ran.',
   },
+};
+
+export const AUTHORITY_LEVELS: Labels<NonNullable<Agent['authority']['read']>> = {
+  allow: { label: 'As the tool says' },
+  approve: { label: 'Always ask', tone: 'warning' },
+  deny: { label: 'Never', tone: 'danger' },
 };

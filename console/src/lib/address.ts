@@ -1,0 +1,14 @@
+import { goto } from '$app/navigation';
+import { page } from '$app/state';
+
+/** State that lives in the address, so that a view can be shared. Empty means not set. */
+export function addressValue(name: string): string {
+  return page.url.searchParams.get(name) ?? '';
+}
+
+export function setAddressValue(name: string, value: string): void {
+  const url = new URL(location.href);
+  if (value) url.searchParams.set(name, value);
+  else url.searchParams.delete(name);
+  void goto(url, { replace: true, reset: false });
+}

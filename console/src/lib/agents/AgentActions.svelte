@@ -1,0 +1,56 @@
+<script lang="ts">
+  import { goto } from '$app/navigation';
+  import { Action } from '#lib/api/action.svelte.ts';
+  import { api } from '#lib/api/client.ts';
+  import type { Agent } from '#lib/api/types.ts';
+  import Button from '#lib/ui/Button.svelte';
+  import ConfirmButton from '#lib/ui/ConfirmButton.svelte';
+  import Dialog from '#lib/ui/Dialog.svelte';
+  import Form from '#lib/ui/Form.svelte';
+  import { toast } from '#lib/ui/toasts.svelte.ts';
+  import AgentFields from './AgentFields.svelte';
+  import { type AgentSettings, settingsOf } from './settings.ts';
+
+  const { agent, onkey }: { agent: Agent; onkey: (key: string) => void } = $props();
+  const params = $derived({ name: agent.name });
+  let settings = $state<AgentSettings>();
+
+  const save = new Action(async () => {
+    await api('PATCH /api/agents/{name}', { params, body: { ...settings } });
+    toast('Saved the agent.');
+  });
+
+  function close() {
+    settings = save.error = undefined;
+  }
+
+  async function replaceKey() {
+    onkey((await api('POST /api/agents/{name}/key', { params })).key);
+  }
+
+  async function revoke() {
+    const { name } = params;
+    await api('DELETE /api/agents/{name}', { params });
+    toast(`Revoked ${name}.`);
+    await goto('/agents');
+  }
+</script>
+
+<Button onclick={() => (settings = settingsOf(agent))}>Edit</Button>
+<ConfirmButton
+  label="Replace key"
+  question="Replace the key of {agent.name}?"
+  onconfirm={replaceKey}
+>
+  The old key stops working at once, and calls that wait for approval under it will not run.
+</ConfirmButton>
+<ConfirmButton label="Revoke" question="Revoke {agent.name}?" onconfirm={revoke}>
+  Its key stops working at once, and the agent is deleted. The records of its calls stay.
+</ConfirmButton>
+{#if settings}
+  <Dialog title="Edit {agent.name}" wide onclose={close}>
+    <Form action={save} submit="Save" ondone={close} oncancel={close}>
+      <AgentFields bind:settings error={save.error} />
+    </Form>
+  </Dialog>
+{/if}

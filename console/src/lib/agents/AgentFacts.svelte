@@ -1,0 +1,35 @@
+<script lang="ts">
+  import type { ActionType, Agent } from '#lib/api/types.ts';
+  import { ACTION_TYPES, AUTHORITY_LEVELS } from '#lib/labels.ts';
+  import { signedInPerson } from '#lib/session.ts';
+  import GrantSummary from '#lib/teams/GrantSummary.svelte';
+  import Badge from '#lib/ui/Badge.svelte';
+  import Fact from '#lib/ui/Fact.svelte';
+  import Facts from '#lib/ui/Facts.svelte';
+
+  const { agent }: { agent: Agent } = $props();
+  const limits = $derived(Object.entries(agent.authority).filter(([, level]) => level !== 'allow'));
+</script>
+
+<div class="panel padded">
+  <Facts>
+    <Fact label="Team"><a href="/teams/{agent.team}">{agent.team}</a></Fact>
+    <Fact label="Policy"><GrantSummary grants={agent.policy} /></Fact>
+    {#if agent.owner}<Fact label="Owner">
+        {agent.owner === signedInPerson()?.id ? 'You' : agent.owner}
+      </Fact>{/if}
+    <Fact label="Authority">
+      <div class="row tight">
+        {#each limits as [type, level] (type)}
+          <Badge tone={AUTHORITY_LEVELS[level].tone}>
+            {ACTION_TYPES[type as ActionType].label}: {AUTHORITY_LEVELS[level].label}
+          </Badge>
+        {:else}
+          As each tool says
+        {/each}
+      </div>
+    </Fact>
+    <Fact label="Approval wait">{agent.approval_wait_s} s</Fact>
+    <Fact label="Key"><code>…{agent.key_hint}</code></Fact>
+  </Facts>
+</div>

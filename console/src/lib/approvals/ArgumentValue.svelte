@@ -1,0 +1,73 @@
+<script lang="ts">
+  import { prettyJson } from '#lib/format.ts';
+  import Untrusted from '#lib/ui/Untrusted.svelte';
+  import { isObject } from '../../../../core/json/value.ts';
+  import ArgumentValue from './ArgumentValue.svelte';
+
+  /** Deeper than this, indenting leaves no room, and JSON reads better. */
+  const DEEPEST = 4;
+
+  const { value, depth = 0 }: { value: unknown; depth?: number } = $props();
+  const entries = $derived.by((): [string, unknown][] => {
+    if (depth >= DEEPEST) return [];
+    if (Array.isArray(value)) return value.map((item, index) => [`${index + 1}.`, item]);
+    return isObject(value) ? Object.entries(value) : [];
+  });
+</script>
+
+{#if entries.length > 0}
+  <dl class={{ top: depth === 0 }}>
+    {#each entries as [name, item] (name)}
+      <div>
+        <dt class="muted"><Untrusted text={name} /></dt>
+        <dd><ArgumentValue value={item} depth={depth + 1} /></dd>
+      </div>
+    {/each}
+  </dl>
+{:else if typeof value === 'string' && value.trim() !== ''}
+  <span><Untrusted text={value} /></span>
+{:else}
+  <code><Untrusted text={prettyJson(value)} /></code>
+{/if}
+
+<style>
+  dl {
+    display: grid;
+    grid-template-columns: fit-content(35%) minmax(0, 1fr);
+    column-gap: 1rem;
+  }
+  div {
+    display: grid;
+    grid-column: span 2;
+    grid-template-columns: subgrid;
+    align-items: baseline;
+  }
+  .top {
+    border: 1px solid var(--line);
+    border-radius: var(--radius);
+    background: var(--sunken);
+  }
+  .top > div {
+    padding: 0.5rem 0.75rem;
+  }
+  .top > div + div {
+    border-top: 1px solid var(--line);
+  }
+  span,
+  code {
+    white-space: pre-wrap;
+  }
+  code {
+    color: var(--accent);
+  }
+
+  @media (width < 48rem) {
+    div {
+      display: block;
+    }
+    dl:not(.top) {
+      padding-left: 0.75rem;
+      border-left: 1px solid var(--line-strong);
+    }
+  }
+</style>

@@ -1,0 +1,49 @@
+<script lang="ts">
+  import { readPages } from '#lib/api/queries.ts';
+  import { APPROVAL_STATUSES } from '#lib/labels.ts';
+  import Badge from '#lib/ui/Badge.svelte';
+  import EmptyState from '#lib/ui/EmptyState.svelte';
+  import Loaded from '#lib/ui/Loaded.svelte';
+  import LoadMore from '#lib/ui/LoadMore.svelte';
+  import Table from '#lib/ui/Table.svelte';
+  import Time from '#lib/ui/Time.svelte';
+  import Untrusted from '#lib/ui/Untrusted.svelte';
+
+  const status = Object.keys(APPROVAL_STATUSES)
+    .filter((name) => name !== 'pending')
+    .join();
+  const query = readPages('GET /api/approvals', () => ({ query: { status, limit: 50 } }));
+</script>
+
+<Loaded {query}>
+  {#snippet children({ items })}
+    {#if items.length === 0}
+      <EmptyState
+        title="No decisions yet"
+        description="Requests that were approved, denied or left to expire are kept here."
+      />
+    {:else}
+      <Table label="Past requests for approval">
+        {#snippet head()}
+          <th>Tool</th><th class="wide-only">Agent</th><th>Status</th><th class="wide-only">
+            Decided by
+          </th><th>Asked</th>
+        {/snippet}
+        {#each items as approval (approval.id)}
+          <tr>
+            <td>
+              <a class="row-link" href="/approvals/{approval.id}">
+                <Untrusted text="{approval.connector}/{approval.tool}" />
+              </a>
+            </td>
+            <td class="wide-only">{approval.agent}</td>
+            <td><Badge {...APPROVAL_STATUSES[approval.status]} /></td>
+            <td class="wide-only">{approval.decision?.by ?? '–'}</td>
+            <td class="muted"><Time at={approval.created_at} /></td>
+          </tr>
+        {/each}
+      </Table>
+      <LoadMore {query} />
+    {/if}
+  {/snippet}
+</Loaded>

@@ -1,0 +1,61 @@
+<script lang="ts">
+  import type { Approval } from '#lib/api/types.ts';
+  import { ACTION_TYPES } from '#lib/labels.ts';
+  import Badge from '#lib/ui/Badge.svelte';
+  import Time from '#lib/ui/Time.svelte';
+  import Untrusted from '#lib/ui/Untrusted.svelte';
+
+  const {
+    approval,
+    isSelected,
+    onselect,
+  }: { approval: Approval; isSelected: boolean; onselect: () => void } = $props();
+
+  /** Scrolls the list alone: on a phone, the page must stay on the request above it. */
+  function keepInView(item: HTMLElement) {
+    const list = item.closest('ul');
+    if (!isSelected || !list) return;
+    const [inner, outer] = [item.getBoundingClientRect(), list.getBoundingClientRect()];
+    list.scrollTop += Math.min(0, inner.top - outer.top) + Math.max(0, inner.bottom - outer.bottom);
+  }
+
+  function onclick() {
+    onselect();
+    scrollTo({ top: 0 });
+  }
+</script>
+
+<button aria-current={isSelected} {onclick} {@attach keepInView}>
+  <strong><Untrusted text={approval.tool} /></strong>
+  <Badge {...ACTION_TYPES[approval.action_type]} />
+  <span class="small muted">{approval.agent} · {approval.connector}</span>
+  <span class="small muted"><Time at={approval.created_at} /></span>
+</button>
+
+<style>
+  button {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr) auto;
+    place-items: center end;
+    gap: 0.125rem 0.5rem;
+    width: 100%;
+    padding: 0.625rem 0.875rem;
+    border: 0;
+    outline-offset: -2px;
+    background: none;
+    text-align: left;
+  }
+  button > :nth-child(odd) {
+    justify-self: stretch;
+    overflow: hidden;
+    text-overflow: ellipsis;
+    white-space: nowrap;
+  }
+  button:hover {
+    background: var(--sunken);
+  }
+  button[aria-current='true'] {
+    background: var(--sunken);
+    box-shadow: inset 3px 0 var(--accent);
+  }
+</style>

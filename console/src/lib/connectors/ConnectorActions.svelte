@@ -1,0 +1,44 @@
+<script lang="ts">
+  import { goto } from '$app/navigation';
+  import RefreshCw from '@lucide/svelte/icons/refresh-cw';
+  import { Action } from '#lib/api/action.svelte.ts';
+  import { api } from '#lib/api/client.ts';
+  import type { Connector } from '#lib/api/types.ts';
+  import Button from '#lib/ui/Button.svelte';
+  import ConfirmButton from '#lib/ui/ConfirmButton.svelte';
+  import { toast } from '#lib/ui/toasts.svelte.ts';
+  import EditConnector from './EditConnector.svelte';
+
+  const { connector }: { connector: Connector } = $props();
+  const params = $derived({ name: connector.name });
+  let isEditing = $state(false);
+
+  const check = new Action(async () => {
+    const { error } = await api('POST /api/connectors/{name}/check', { params });
+    if (error) toast('The check failed.', 'danger');
+    else toast('The server answers, and its tool list is up to date.');
+  });
+  const toggle = new Action(() =>
+    api('PATCH /api/connectors/{name}', { params, body: { enabled: !connector.enabled } }),
+  );
+
+  async function remove() {
+    const { name } = params;
+    await api('DELETE /api/connectors/{name}', { params });
+    toast(`Deleted ${name}.`);
+    await goto('/connectors');
+  }
+</script>
+
+<Button icon={RefreshCw} busy={check.pending} onclick={() => check.runOrToast()}>
+  Refresh connection
+</Button>
+{#if connector.source === 'console'}
+  <Button onclick={() => (isEditing = true)}>Edit</Button>
+  <Button onclick={() => toggle.runOrToast()}>{connector.enabled ? 'Disable' : 'Enable'}</Button>
+  <ConfirmButton label="Delete" question="Delete {connector.name}?" onconfirm={remove}>
+    Its secrets and the approvals of its tools are deleted with it, and it leaves every team’s
+    allowance. This cannot be undone.
+  </ConfirmButton>
+{/if}
+{#if isEditing}<EditConnector {connector} onclose={() => (isEditing = false)} />{/if}

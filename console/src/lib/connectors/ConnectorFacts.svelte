@@ -1,0 +1,58 @@
+<script lang="ts">
+  import type { Connector } from '#lib/api/types.ts';
+  import { SCOPES, TRANSPORTS } from '#lib/labels.ts';
+  import Fact from '#lib/ui/Fact.svelte';
+  import Facts from '#lib/ui/Facts.svelte';
+  import Time from '#lib/ui/Time.svelte';
+  import Untrusted from '#lib/ui/Untrusted.svelte';
+  import Instructions from './Instructions.svelte';
+
+  const { connector }: { connector: Connector } = $props();
+</script>
+
+<div class="panel padded">
+  <Facts>
+    <Fact label="Address"><code>{connector.url}</code></Fact>
+    {#if connector.server}
+      <Fact label="Server">
+        <Untrusted text="{connector.server.name} {connector.server.version}" />
+        <span class="muted">
+          · MCP {connector.protocol} over {TRANSPORTS[
+            connector.negotiated_transport ?? connector.transport
+          ].label}
+        </span>
+      </Fact>
+    {/if}
+    {#if connector.token}<Fact label="Token"><code>{connector.token}</code></Fact>{/if}
+    {#if connector.headers.length > 0}
+      <Fact label="Headers">
+        {#each connector.headers as { name, value } (name)}<p>
+            <code>{name}: {value}</code>
+          </p>{/each}
+      </Fact>
+    {/if}
+    <Fact label="Scope">
+      {SCOPES[connector.scope].label}
+      {#if connector.team}<a href="/teams/{connector.team}">{connector.team}</a>{/if}
+    </Fact>
+    <Fact label="Time-out">{connector.timeout_s} s</Fact>
+    {#if connector.checked_at}
+      <Fact label="Checked">
+        <Time at={connector.checked_at} />
+        {#if connector.error && connector.discovered_at}<span class="muted">
+            · last answered <Time at={connector.discovered_at} />
+          </span>{/if}
+      </Fact>
+    {/if}
+    <Fact label="Used by">
+      <div class="row">
+        {#each connector.used_by as agent (agent)}
+          <a href="/agents/{agent}">{agent}</a>
+        {:else}
+          <span>No agent yet. Add it to the allowance of a <a href="/teams">team</a>.</span>
+        {/each}
+      </div>
+    </Fact>
+    <Instructions text={connector.instructions.approved} />
+  </Facts>
+</div>

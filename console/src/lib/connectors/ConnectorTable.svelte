@@ -1,0 +1,42 @@
+<script lang="ts">
+  import type { ConnectorSummary } from '#lib/api/types.ts';
+  import { CONNECTOR_STATUSES, SCOPES } from '#lib/labels.ts';
+  import { can } from '#lib/session.ts';
+  import Badge from '#lib/ui/Badge.svelte';
+  import Table from '#lib/ui/Table.svelte';
+  import Untrusted from '#lib/ui/Untrusted.svelte';
+
+  const { connectors }: { connectors: ConnectorSummary[] } = $props();
+</script>
+
+<Table label="Connectors">
+  {#snippet head()}
+    <th>Name</th><th>Status</th><th>Tools</th><th class="wide-only">Scope</th><th class="wide-only">
+      Server
+    </th>
+  {/snippet}
+  {#each connectors as connector (connector.name)}
+    <tr>
+      <td>
+        {#if can('organization.settings.manage')}
+          <a class="row-link" href="/connectors/{connector.name}">{connector.name}</a>
+        {:else}
+          <strong>{connector.name}</strong>
+        {/if}
+      </td>
+      <td><Badge {...CONNECTOR_STATUSES[connector.status]} /></td>
+      <td>
+        <div class="row tight">
+          {connector.eligible_tools.length}
+          {#if connector.tools_to_review > 0}<Badge tone="warning">
+              {connector.tools_to_review} to review
+            </Badge>{/if}
+        </div>
+      </td>
+      <td class="wide-only">
+        {SCOPES[connector.scope].label} <span class="muted">{connector.team}</span>
+      </td>
+      <td class="wide-only muted"><Untrusted text={connector.server?.name ?? '–'} /></td>
+    </tr>
+  {/each}
+</Table>

@@ -1,0 +1,54 @@
+<script lang="ts">
+  import { SvelteMap } from 'svelte/reactivity';
+  import { Action } from '#lib/api/action.svelte.ts';
+  import { api } from '#lib/api/client.ts';
+  import { readAll } from '#lib/api/queries.ts';
+  import type { Team } from '#lib/api/types.ts';
+  import { can } from '#lib/session.ts';
+  import Form from '#lib/ui/Form.svelte';
+  import Loaded from '#lib/ui/Loaded.svelte';
+  import Section from '#lib/ui/Section.svelte';
+  import { toast } from '#lib/ui/toasts.svelte.ts';
+  import GrantPicker from './GrantPicker.svelte';
+  import { offersFor, withGrant } from './grants.ts';
+
+  const { team }: { team: Team } = $props();
+  const query = readAll('GET /api/connectors');
+
+  // Kept apart from the stored list, so that saving undoes nothing that someone else changed.
+  const edits = new SvelteMap<string, boolean>();
+  const grants = $derived(
+    [...edits].reduce((list, edit) => withGrant(list, ...edit), team.allowance),
+  );
+  const discard = () => edits.clear();
+
+  const save = new Action(async () => {
+    await api('PUT /api/teams/{id}/allowance', {
+      params: { id: team.id },
+      body: { resources: grants },
+    });
+    toast('Saved the allowance.');
+  });
+</script>
+
+<Section title="Allowance" description="The most that any of this team’s agents can be given.">
+  <Loaded {query}>
+    {#snippet children(connectors)}
+      <fieldset disabled={team.source === 'file' || !can('team.allowance.manage')}>
+        <Form
+          action={save}
+          submit="Save allowance"
+          disabled={edits.size === 0}
+          ondone={discard}
+          oncancel={edits.size > 0 ? discard : undefined}
+        >
+          <GrantPicker
+            offers={offersFor(connectors, { team: team.id })}
+            {grants}
+            ontoggle={(resource, isGranted) => edits.set(resource, isGranted)}
+          />
+        </Form>
+      </fieldset>
+    {/snippet}
+  </Loaded>
+</Section>

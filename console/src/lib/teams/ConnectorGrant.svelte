@@ -1,0 +1,77 @@
+<script lang="ts">
+  import ChevronDown from '@lucide/svelte/icons/chevron-down';
+  import ChevronRight from '@lucide/svelte/icons/chevron-right';
+  import { count, matches } from '#lib/format.ts';
+  import Button from '#lib/ui/Button.svelte';
+  import Untrusted from '#lib/ui/Untrusted.svelte';
+  import { type Offer, oneTool, wholeConnector } from './grants.ts';
+
+  interface Props {
+    offer: Offer;
+    search: string;
+    granted: Set<string>;
+    ontoggle: (resource: string, isGranted: boolean) => void;
+  }
+
+  const { offer, search, granted, ontoggle }: Props = $props();
+  const { connector, tools } = $derived(offer);
+  const isWhole = $derived(granted.has(wholeConnector(connector)));
+  const ticked = $derived(tools.filter((tool) => granted.has(oneTool(connector, tool))).length);
+  let isOpen = $derived(!matches(search, connector));
+</script>
+
+<div class="row">
+  <label class="choice">
+    <input
+      type="checkbox"
+      checked={isWhole}
+      indeterminate={!isWhole && ticked > 0}
+      onchange={(event) => ontoggle(wholeConnector(connector), event.currentTarget.checked)}
+    />
+    <strong>{connector}</strong>
+  </label>
+  <span class="small muted summary">
+    {isWhole
+      ? 'Whole connector, with tools approved later'
+      : `${ticked} of ${count(tools.length, 'tool')}`}
+  </span>
+  <Button
+    variant="ghost"
+    icon={isOpen ? ChevronDown : ChevronRight}
+    aria-label="Tools of {connector}"
+    aria-expanded={isOpen}
+    onclick={() => (isOpen = !isOpen)}
+  >
+    Tools
+  </Button>
+</div>
+{#if isOpen}
+  <div class="tools">
+    {#each tools.filter((tool) => matches(search, connector, tool)) as tool (tool)}
+      {const resource = $derived(oneTool(connector, tool))}
+      <label class="choice">
+        <input
+          type="checkbox"
+          disabled={isWhole}
+          checked={isWhole || granted.has(resource)}
+          onchange={(event) => ontoggle(resource, event.currentTarget.checked)}
+        />
+        <Untrusted text={tool} />
+      </label>
+    {:else}
+      <p class="muted">No approved tools.</p>
+    {/each}
+  </div>
+{/if}
+
+<style>
+  .summary {
+    flex: 1;
+  }
+  .tools {
+    display: grid;
+    grid-template-columns: repeat(auto-fill, minmax(14rem, 1fr));
+    gap: 0.25rem 1rem;
+    padding: 0.5rem 0 0.25rem 1.5rem;
+  }
+</style>

@@ -1,0 +1,57 @@
+<script lang="ts">
+  import type { Connector, Tool } from '#lib/api/types.ts';
+  import { matches } from '#lib/format.ts';
+  import LongList from '#lib/ui/LongList.svelte';
+  import SearchBox from '#lib/ui/SearchBox.svelte';
+  import Section from '#lib/ui/Section.svelte';
+  import Segments from '#lib/ui/Segments.svelte';
+  import ToolDefinition from './ToolDefinition.svelte';
+  import ToolRow from './ToolRow.svelte';
+
+  const FILTERS = {
+    all: () => true,
+    review: ({ state, is_new }: Tool) => state === 'drift' || (state === 'undeclared' && is_new),
+    approved: ({ state }: Tool) => state === 'matched',
+    blocked: ({ state }: Tool) => state !== 'matched',
+  };
+
+  const { connector }: { connector: Connector } = $props();
+  let search = $state('');
+  let filter = $state<keyof typeof FILTERS>('all');
+  let opened = $state<string>();
+
+  const counted = (name: keyof typeof FILTERS) => connector.tools.filter(FILTERS[name]).length;
+  const labels = $derived({
+    all: { label: `All ${counted('all')}` },
+    review: { label: `To review ${counted('review')}` },
+    approved: { label: `Approved ${counted('approved')}` },
+    blocked: { label: `Blocked ${counted('blocked')}` },
+  });
+  const found = $derived(
+    connector.tools.filter(
+      (tool) => FILTERS[filter](tool) && matches(search, tool.name, tool.title, tool.description),
+    ),
+  );
+</script>
+
+<Section title="Tools" description="Agents see only approved tools, exactly as they were approved.">
+  <div class="row spread">
+    <SearchBox label="Search tools" bind:value={search} />
+    <Segments label="Show" {labels} bind:value={filter} />
+  </div>
+  <LongList
+    label="Tools"
+    items={found}
+    key={({ name }) => name}
+    empty={connector.tools.length > 0 ? 'No tool matches.' : 'The server lists no tools.'}
+  >
+    {#snippet children(tool)}
+      <ToolRow {connector} {tool} onopen={() => (opened = tool.name)} />
+    {/snippet}
+  </LongList>
+</Section>
+{#if opened !== undefined}<ToolDefinition
+    {connector}
+    name={opened}
+    onclose={() => (opened = undefined)}
+  />{/if}

@@ -1,0 +1,101 @@
+<script lang="ts">
+  import Braces from '@lucide/svelte/icons/braces';
+  import { Action } from '#lib/api/action.svelte.ts';
+  import { api } from '#lib/api/client.ts';
+  import type { Body, Connector, Tool } from '#lib/api/types.ts';
+  import { shortHash } from '#lib/format.ts';
+  import { TOOL_STATES } from '#lib/labels.ts';
+  import Badge from '#lib/ui/Badge.svelte';
+  import Button from '#lib/ui/Button.svelte';
+  import Untrusted from '#lib/ui/Untrusted.svelte';
+  import { changeTo, type Kind, kindOf } from './kind.ts';
+  import KindFields from './KindFields.svelte';
+  import ToolWords from './ToolWords.svelte';
+
+  type Review = Body<'PATCH /api/connectors/{name}/tools/{tool}'>;
+
+  const { connector, tool, onopen }: { connector: Connector; tool: Tool; onopen: () => void } =
+    $props();
+  const review = new Action((body: Review) =>
+    api('PATCH /api/connectors/{name}/tools/{tool}', {
+      params: { name: connector.name, tool: tool.name },
+      body,
+    }),
+  );
+
+  /** What was chosen and is not stored yet. For an unapproved tool, it goes with the approval. */
+  let chosen = $state.raw<Kind>();
+  const kind = $derived(chosen ?? kindOf(tool));
+  const isEditable = $derived(connector.source === 'console');
+  const hashes = $derived(
+    [...new Set([tool.declared_hash, tool.discovered_hash])].filter((hash) => hash !== null),
+  );
+
+  async function choose(next: Kind) {
+    chosen = next;
+    if (tool.declared_hash) await submit({});
+  }
+
+  async function submit(change: Review) {
+    await review.runOrToast({ ...(chosen && changeTo(chosen, tool)), ...change });
+    chosen = undefined;
+  }
+</script>
+
+<div class="row">
+  <div class="words">
+    <div class="row tight">
+      <strong><Untrusted text={tool.name} /></strong>
+      <Badge {...TOOL_STATES[tool.state]} />
+      {#if tool.is_new}<Badge tone="accent">New</Badge>{/if}
+      {#if tool.destructive}<Badge tone="danger">Destructive</Badge>{/if}
+      <code class="small muted">{hashes.map(shortHash).join(' → ')}</code>
+    </div>
+    <ToolWords {tool} brief={tool.state === 'matched'} />
+  </div>
+  {#if kind}<KindFields
+      tool={tool.name}
+      disabled={!isEditable || review.pending}
+      bind:kind={() => kind, choose}
+    />{/if}
+  <div class="actions">
+    {#if hashes.length > 1}
+      <Button variant="primary" aria-label="Review {tool.name}" onclick={onopen}>Review</Button>
+    {:else if isEditable && (tool.state === 'matched' || tool.state === 'missing')}
+      <Button aria-label="Disable {tool.name}" onclick={() => submit({ state: 'disabled' })}>
+        Disable
+      </Button>
+    {:else if isEditable && tool.discovered_hash}
+      {const hash = $derived(tool.discovered_hash)}
+      <Button
+        variant={tool.is_new ? 'primary' : 'secondary'}
+        aria-label="Approve {tool.name}"
+        onclick={() => submit({ state: 'approved', hash })}
+      >
+        Approve
+      </Button>
+    {/if}
+    <Button
+      variant="ghost"
+      icon={Braces}
+      aria-label="Definition of {tool.name}"
+      title="Definition"
+      onclick={onopen}
+    />
+  </div>
+</div>
+
+<style>
+  .words {
+    flex: 1 1 16rem;
+    min-width: 0;
+  }
+  .actions {
+    display: grid;
+    grid-template-columns: 5rem auto;
+    gap: 0.25rem;
+  }
+  .actions > :global(:last-child) {
+    grid-column: 2;
+  }
+</style>

@@ -1,0 +1,104 @@
+<script lang="ts">
+  import { goto } from '$app/navigation';
+  import { Action } from '#lib/api/action.svelte.ts';
+  import { api, ApiError } from '#lib/api/client.ts';
+  import type { Connector, Reply } from '#lib/api/types.ts';
+  import { blankConnection, bodyOf, suggestedName } from '#lib/connectors/connection.ts';
+  import ConnectionFailure from '#lib/connectors/ConnectionFailure.svelte';
+  import ConnectionFields from '#lib/connectors/ConnectionFields.svelte';
+  import ScopeFields from '#lib/connectors/ScopeFields.svelte';
+  import ServerFacts from '#lib/connectors/ServerFacts.svelte';
+  import { slugOf } from '#lib/format.ts';
+  import { approvedTools, type Tick, ticksFor } from '#lib/tools/ticks.ts';
+  import ToolTicks from '#lib/tools/ToolTicks.svelte';
+  import Form from '#lib/ui/Form.svelte';
+  import Notice from '#lib/ui/Notice.svelte';
+  import PageHeader from '#lib/ui/PageHeader.svelte';
+  import Section from '#lib/ui/Section.svelte';
+  import TextField from '#lib/ui/TextField.svelte';
+  import { toast } from '#lib/ui/toasts.svelte.ts';
+
+  let connection = $state(blankConnection());
+  let name = $state('');
+  let scope = $state<Connector['scope']>('organization');
+  let team = $state('');
+  let acceptsRisk = $state(false);
+  let ticks = $state.raw<Tick[]>([]);
+  let tickedAt = '';
+
+  // A result counts only for the connection that was tested.
+  let lastTest = $state.raw<{ of: string; result: Reply<'POST /api/connectors/test'> }>();
+  const typed = $derived(JSON.stringify({ ...bodyOf(connection), timeout_s: undefined }));
+  const result = $derived(lastTest?.of === typed ? lastTest.result : undefined);
+
+  const test = new Action(async () => {
+    const [of, body] = [typed, bodyOf(connection)];
+    const found = await api('POST /api/connectors/test', { body });
+    lastTest = { of, result: found };
+    if (!found.ok) return;
+    ticks = ticksFor(found.tools, tickedAt === body.url ? ticks : undefined);
+    tickedAt = body.url;
+    name ||= slugOf(suggestedName(body.url, found.server.name));
+  });
+
+  const save = new Action(async () => {
+    const body = {
+      ...bodyOf(connection),
+      name,
+      scope,
+      team: scope === 'team' ? team : undefined,
+      tools: approvedTools(ticks),
+      accept_risk: acceptsRisk,
+    };
+    await api('POST /api/connectors', { body }).catch(async (error: unknown) => {
+      if (error instanceof ApiError && error.code === 'tool_changed') await test.run();
+      throw error;
+    });
+    toast(`Added ${body.name}.`);
+    await goto(`/connectors/${body.name}`);
+  });
+</script>
+
+<PageHeader
+  title="Add connector"
+  description="Test a remote MCP server, then choose its tools. Nothing is saved until you add it."
+  back={{ label: 'Connectors', href: '/connectors' }}
+/>
+<div class="panel padded stack">
+  <Form action={test} submit="Test connection" variant={result?.ok ? 'secondary' : 'primary'}>
+    <ConnectionFields bind:draft={connection} error={test.error} />
+  </Form>
+  {#if result?.ok}
+    <div role="status"><Notice tone="success" title="The server answers" /></div>
+    <ServerFacts found={result} />
+  {:else if result && !test.pending}
+    <ConnectionFailure error={result.error} />
+  {/if}
+</div>
+{#if result?.ok}
+  <Section
+    title="Tools"
+    description="Agents get only ticked tools, as they are defined now. A tool that changes later is blocked until you approve it again."
+  >
+    <ToolTicks bind:ticks />
+  </Section>
+  <div class="panel padded">
+    <Form action={save} submit="Add connector">
+      <div class="columns">
+        <TextField
+          label="Name"
+          required
+          maxlength={40}
+          hint="Agents see its tools as {name || 'name'}__tool."
+          error={save.error?.fields.name}
+          bind:value={name}
+        />
+        <ScopeFields bind:scope bind:team />
+      </div>
+      <label class="choice">
+        <input type="checkbox" required bind:checked={acceptsRisk} />
+        I accept the risk: nobody has vetted this server, and it will see what agents send to it.
+      </label>
+    </Form>
+  </div>
+{/if}

@@ -1,0 +1,37 @@
+<script lang="ts">
+  import AgentActions from '#lib/agents/AgentActions.svelte';
+  import AgentFacts from '#lib/agents/AgentFacts.svelte';
+  import AgentTools from '#lib/agents/AgentTools.svelte';
+  import ConnectClient from '#lib/agents/ConnectClient.svelte';
+  import { read } from '#lib/api/queries.ts';
+  import RecentRequests from '#lib/requests/RecentRequests.svelte';
+  import { can } from '#lib/session.ts';
+  import Loaded from '#lib/ui/Loaded.svelte';
+  import Notice from '#lib/ui/Notice.svelte';
+  import PageHeader from '#lib/ui/PageHeader.svelte';
+  import type { PageProps } from './$types';
+
+  const { params }: PageProps = $props();
+  const query = read('GET /api/agents/{name}', () => ({ params }));
+  let replaced = $state<{ name: string; key: string }>();
+</script>
+
+<PageHeader title={params.name} back={{ label: 'Agents', href: '/agents' }}>
+  {#if query.data?.source === 'console'}
+    <AgentActions agent={query.data} onkey={(key) => (replaced = { name: params.name, key })} />
+  {/if}
+</PageHeader>
+<Loaded {query}>
+  {#snippet children(agent)}
+    {#if agent.source === 'file'}<Notice>
+        The organization’s file declares this agent. Change it there.
+      </Notice>{/if}
+    <AgentFacts {agent} />
+    <ConnectClient
+      name={agent.name}
+      key={replaced?.name === agent.name ? replaced.key : undefined}
+    />
+    <AgentTools name={agent.name} />
+    {#if can('requests.read')}<RecentRequests agent={agent.name} />{/if}
+  {/snippet}
+</Loaded>

@@ -1,0 +1,38 @@
+<script lang="ts">
+  import { read } from '#lib/api/queries.ts';
+  import ChangedInstructions from '#lib/connectors/ChangedInstructions.svelte';
+  import ConnectionFailure from '#lib/connectors/ConnectionFailure.svelte';
+  import ConnectorActions from '#lib/connectors/ConnectorActions.svelte';
+  import ConnectorFacts from '#lib/connectors/ConnectorFacts.svelte';
+  import { CONNECTOR_STATUSES } from '#lib/labels.ts';
+  import ToolReview from '#lib/tools/ToolReview.svelte';
+  import Badge from '#lib/ui/Badge.svelte';
+  import Loaded from '#lib/ui/Loaded.svelte';
+  import Notice from '#lib/ui/Notice.svelte';
+  import PageHeader from '#lib/ui/PageHeader.svelte';
+  import type { PageProps } from './$types';
+
+  const { params }: PageProps = $props();
+  const query = read('GET /api/connectors/{name}', () => ({ params }));
+</script>
+
+<PageHeader title={params.name} back={{ label: 'Connectors', href: '/connectors' }}>
+  {#snippet badges()}
+    {#if query.data}<Badge {...CONNECTOR_STATUSES[query.data.status]} />{/if}
+  {/snippet}
+  {#if query.data}<ConnectorActions connector={query.data} />{/if}
+</PageHeader>
+<Loaded {query}>
+  {#snippet children(connector)}
+    {#if !connector.enabled}<Notice>
+        This connector is disabled. No agent sees or calls its tools.
+      </Notice>{/if}
+    {#if connector.source === 'file'}<Notice>
+        The organization’s file declares this connector. Change it there.
+      </Notice>{/if}
+    {#if connector.error}<ConnectionFailure error={connector.error} />{/if}
+    <ChangedInstructions {connector} />
+    <ConnectorFacts {connector} />
+    <ToolReview {connector} />
+  {/snippet}
+</Loaded>

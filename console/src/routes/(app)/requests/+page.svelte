@@ -1,0 +1,42 @@
+<script lang="ts">
+  import { page } from '$app/state';
+  import Activity from '@lucide/svelte/icons/activity';
+  import { SLOW_POLL_MS } from '#lib/api/live.ts';
+  import { readPages } from '#lib/api/queries.ts';
+  import { filtersInAddress } from '#lib/requests/filters.ts';
+  import RequestFilters from '#lib/requests/RequestFilters.svelte';
+  import RequestTable from '#lib/requests/RequestTable.svelte';
+  import Button from '#lib/ui/Button.svelte';
+  import EmptyState from '#lib/ui/EmptyState.svelte';
+  import Loaded from '#lib/ui/Loaded.svelte';
+  import LoadMore from '#lib/ui/LoadMore.svelte';
+  import PageHeader from '#lib/ui/PageHeader.svelte';
+
+  const filters = $derived(filtersInAddress());
+  const isFiltered = $derived(page.url.search !== '');
+  const query = readPages('GET /api/requests', () => ({
+    query: { ...filters, limit: 50 },
+    refetchInterval: SLOW_POLL_MS,
+  }));
+</script>
+
+<PageHeader title="Requests" description="Every call that an agent made, and how it ended.">
+  {#if isFiltered}<Button variant="ghost" href="/requests">Clear filters</Button>{/if}
+</PageHeader>
+<RequestFilters />
+<Loaded {query}>
+  {#snippet children({ items })}
+    {#if items.length > 0}
+      <RequestTable requests={items} />
+      <LoadMore {query} />
+    {:else if isFiltered}
+      <EmptyState title="No request matches" description="A name must be written in full." />
+    {:else}
+      <EmptyState
+        icon={Activity}
+        title="No requests yet"
+        description="Each call by an agent is recorded here, also when it is refused."
+      />
+    {/if}
+  {/snippet}
+</Loaded>

@@ -1,0 +1,27 @@
+<script lang="ts">
+  import { read } from '#lib/api/queries.ts';
+  import { OUTCOMES } from '#lib/labels.ts';
+  import RequestFacts from '#lib/requests/RequestFacts.svelte';
+  import { can } from '#lib/session.ts';
+  import Button from '#lib/ui/Button.svelte';
+  import Loaded from '#lib/ui/Loaded.svelte';
+  import Notice from '#lib/ui/Notice.svelte';
+  import PageHeader from '#lib/ui/PageHeader.svelte';
+  import type { PageProps } from './$types';
+
+  const { params }: PageProps = $props();
+  const query = read('GET /api/requests/{id}', () => ({ params }));
+</script>
+
+<PageHeader title="Request" back={{ label: 'Requests', href: '/requests' }}>
+  {#if query.data?.approval_id && can('approvals.decide')}
+    <Button href="/approvals/{query.data.approval_id}">Open approval</Button>
+  {/if}
+</PageHeader>
+<Loaded {query}>
+  {#snippet children(request)}
+    {const outcome = $derived(OUTCOMES[request.outcome])}
+    <Notice tone={outcome.tone} title={outcome.label}>{outcome.hint}</Notice>
+    <div class="panel padded"><RequestFacts {request} /></div>
+  {/snippet}
+</Loaded>

@@ -1,0 +1,45 @@
+<script lang="ts">
+  import Plus from '@lucide/svelte/icons/plus';
+  import Users from '@lucide/svelte/icons/users';
+  import { readAll } from '#lib/api/queries.ts';
+  import { can } from '#lib/session.ts';
+  import GrantSummary from '#lib/teams/GrantSummary.svelte';
+  import Button from '#lib/ui/Button.svelte';
+  import EmptyState from '#lib/ui/EmptyState.svelte';
+  import Loaded from '#lib/ui/Loaded.svelte';
+  import PageHeader from '#lib/ui/PageHeader.svelte';
+  import Table from '#lib/ui/Table.svelte';
+
+  const query = readAll('GET /api/teams');
+</script>
+
+<PageHeader title="Teams" description="A team’s allowance limits what its agents can be given.">
+  {#if can('organization.settings.manage')}<Button variant="primary" icon={Plus} href="/add-team">
+      New team
+    </Button>{/if}
+</PageHeader>
+<Loaded {query}>
+  {#snippet children(teams)}
+    {#if teams.length === 0}
+      <EmptyState
+        icon={Users}
+        title="No teams yet"
+        description="Every agent belongs to a team, so make one first."
+      />
+    {:else}
+      <Table label="Teams">
+        {#snippet head()}<th>Name</th><th class="wide-only">Id</th><th>Allowance</th><th>
+            Agents
+          </th>{/snippet}
+        {#each teams as team (team.id)}
+          <tr>
+            <td><a class="row-link" href="/teams/{team.id}">{team.name}</a></td>
+            <td class="wide-only"><code class="muted">{team.id}</code></td>
+            <td><GrantSummary grants={team.allowance} /></td>
+            <td>{team.agent_count}</td>
+          </tr>
+        {/each}
+      </Table>
+    {/if}
+  {/snippet}
+</Loaded>
