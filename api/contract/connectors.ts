@@ -13,7 +13,7 @@ import { type RouteTable, timestamp } from './route.ts';
 const TEST_TIMEOUT_SECONDS = 15;
 
 const transport = z.enum(['auto', 'http', 'sse']);
-const auth = z.enum(['none', 'token', 'headers']);
+const auth = z.enum(['none', 'token', 'headers', 'oauth']);
 const scope = z.enum(['organization', 'team', 'personal']);
 const timeout = z.number().positive().max(MAX_TIMEOUT_SECONDS);
 const headers = z.array(

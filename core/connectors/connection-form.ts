@@ -1,16 +1,24 @@
 // Turns what a person typed into a connection, with every secret split off for the vault.
-import { unescape } from 'node:querystring';
 import type { Trust } from '../outbound/address.ts';
 import { Problem } from '../problem.ts';
 import type { SecretReference } from '../vault/secrets.ts';
 import { headerNameFaults, headerValueFault, isAlwaysSecret, looksSecret } from './headers.ts';
 import type { Auth, Connection, Header } from './model.ts';
+import { type KeepSecret, parseServerUrl, takeUrlSecrets, takeUserInfo } from './server-url.ts';
+
+export { parseServerUrl };
+
+const APP_SECRET = 'client-secret';
 
 export interface ConnectionForm {
   url: string;
+  /** The values of `{name}` in the url's path or query. They go to the vault. */
+  urlSecrets?: Record<string, string>;
   transport: Connection['transport'];
   auth: Auth['kind'];
   token?: string;
+  /** With no `clientId`, Sluice introduces itself to the authorization server. */
+  oauth?: { clientId?: string; clientSecret?: string; scope?: string };
   headers: { name: string; value?: string; secret?: boolean }[];
 }
 
@@ -39,9 +47,9 @@ export function readConnectionForm(
 
   const url = parseServerUrl(form.url);
   const headers = [...form.headers, ...takeUserInfo(url)];
-  const auth = readAuth({ ...form, headers }, keep);
+  const auth = readAuth({ ...form, headers }, keep, kept.has(appSecretOf(connector)));
   const connection = {
-    ...takeQuerySecrets(url, keep),
+    ...takeUrlSecrets(url, form, keep),
     transport: form.transport,
     auth,
     headers: readHeaders(headers, keep),
@@ -56,32 +64,25 @@ export function formOf({ url, transport, auth, headers }: Connection): Connectio
     url,
     transport,
     auth: auth.kind,
+    oauth: auth.kind === 'oauth' ? { clientId: auth.app?.clientId, scope: auth.scope } : undefined,
     headers: headers.map((header) =>
       'secret' in header ? { name: header.name, secret: true } : { ...header, secret: false },
     ),
   };
 }
 
-export function parseServerUrl(text: string): URL {
-  const url = URL.parse(text.trim());
-  if (url?.protocol === 'ws:' || url?.protocol === 'wss:') {
-    throw Problem.invalid(
-      "MCP does not run over WebSocket: use the server's http or https address.",
-    );
-  }
-  if (url?.protocol !== 'http:' && url?.protocol !== 'https:') {
-    throw Problem.invalid('The url must be a whole address that starts with https:// or http://.');
-  }
-  url.hash = '';
-  return url;
+export function appSecretOf(connector: string): SecretReference {
+  return `secret://${connector}.${APP_SECRET}`;
 }
 
-type KeepSecret = (slot: string, typed: string | undefined, missing: string) => SecretReference;
-
-function readAuth(form: ConnectionForm, keep: KeepSecret): Auth {
-  if (form.auth !== 'token') {
-    if (form.token)
-      throw Problem.invalid(`A token was given but auth is "${form.auth}": set auth to "token".`);
+function readAuth(form: ConnectionForm, keep: KeepSecret, keepsAppSecret: boolean): Auth {
+  if (form.token && form.auth !== 'token')
+    throw Problem.invalid(`A token was given but auth is "${form.auth}": set auth to "token".`);
+  if (form.auth !== 'oauth' && Object.values(form.oauth ?? {}).some(Boolean))
+    throw Problem.invalid(
+      `OAuth settings were given but auth is "${form.auth}": set it to "oauth".`,
+    );
+  if (form.auth === 'none' || form.auth === 'headers') {
     if (form.auth === 'headers' && form.headers.length === 0)
       throw Problem.invalid('Auth is "headers", but no header was given.');
     return { kind: form.headers.length > 0 ? 'headers' : 'none' };
@@ -89,12 +90,35 @@ function readAuth(form: ConnectionForm, keep: KeepSecret): Auth {
   if (form.headers.some(({ name }) => name.trim().toLowerCase() === 'authorization')) {
     throw Problem.invalid('A token is sent as the Authorization header, so give one or the other.');
   }
+  if (form.auth === 'oauth') return readOAuth(form.oauth ?? {}, keep, keepsAppSecret);
   const token = form.token?.trim().replace(/^Bearer +/i, '');
   refuse(token && headerValueFault('Authorization', token));
   return {
     kind: 'token',
     token: keep('token', token, 'Auth is "token", so the token must be entered.'),
   };
+}
+
+function readOAuth(
+  typed: NonNullable<ConnectionForm['oauth']>,
+  keep: KeepSecret,
+  keepsAppSecret: boolean,
+): Auth {
+  const clientId = typed.clientId?.trim();
+  const clientSecret = typed.clientSecret?.trim();
+  const scope = typed.scope?.trim().replace(/\s+/g, ' ') || undefined;
+  if (/[^ -~]/.test([clientId, clientSecret, scope].join('')))
+    throw Problem.invalid('A client ID, client secret or scope takes printable ASCII only.');
+  if (!clientId) {
+    if (clientSecret)
+      throw Problem.invalid('A client secret was given, so give its client ID too.');
+    return { kind: 'oauth', scope };
+  }
+  const secret =
+    clientSecret || keepsAppSecret
+      ? keep(APP_SECRET, clientSecret, 'The client secret must be entered.')
+      : undefined;
+  return { kind: 'oauth', app: { clientId, secret }, scope };
 }
 
 function readHeaders(typed: ConnectionForm['headers'], keep: KeepSecret): Header[] {
@@ -114,36 +138,6 @@ function readHeaders(typed: ConnectionForm['headers'], keep: KeepSecret): Header
       ),
     };
   });
-}
-
-/** `https://user:password@host` means Basic authentication. */
-function takeUserInfo(url: URL): ConnectionForm['headers'] {
-  if (!url.username && !url.password) return [];
-  const pair = unescape(`${url.username}:${url.password}`);
-  url.username = url.password = '';
-  return [{ name: 'Authorization', value: `Basic ${Buffer.from(pair).toString('base64')}` }];
-}
-
-function takeQuerySecrets(url: URL, keep: KeepSecret): Pick<Connection, 'url' | 'urlSecrets'> {
-  const urlSecrets: Connection['urlSecrets'] = [];
-  const pairs = url.search
-    .slice(1)
-    .split('&')
-    .map((pair) => {
-      const [, key = '', value] = /^([^=]+)=(.+)$/.exec(pair) ?? [];
-      if (!value || !looksSecret(key)) return pair;
-      const name = urlSecrets.some((known) => known.name === key)
-        ? `${key}-${urlSecrets.length}`
-        : key;
-      const typed = value === `{${name}}` ? undefined : unescape(value);
-      urlSecrets.push({
-        name,
-        secret: keep(`url.${name}`, typed, `The value of ${key} in the url must be entered.`),
-      });
-      return `${key}={${name}}`;
-    });
-  url.search = pairs.join('&');
-  return { url: url.href, urlSecrets };
 }
 
 function refuse(fault: string | undefined): void {

@@ -30,12 +30,17 @@ export interface NewConnector {
   timeoutSeconds: number;
   /** Left out, every tool that does not call itself destructive is approved. */
   tools?: Tick[];
+  /** The id of the person who may finish an OAuth authorization. Left out, the owner's. */
+  person?: string;
 }
+
+/** With OAuth it has no tools yet: they are discovered once someone has been to `authorizeUrl`. */
+export type CreatedConnector = Connector & { authorizeUrl?: string };
 
 export async function createConnector(
   services: Services,
   request: NewConnector,
-): Promise<Connector> {
+): Promise<CreatedConnector> {
   const { name, scope, timeoutSeconds } = request;
   const target = readConnectionForm(name, request.form, request.trust);
   const found = await probe(services.credentials, target, {
@@ -122,7 +127,7 @@ function reconnect(
   const stored = connector.connection;
   if (!stored) throw Problem.invalid('A local server has no address or headers to change.');
   const form = { ...formOf(stored), ...edit.form };
-  const moves = parseServerUrl(form.url).href !== stored.url;
+  const moves = parseServerUrl(form.url).href !== parseServerUrl(stored.url).href;
   // A secret stays while its field is left empty, but never follows to another address.
   const { connection, secrets } = moves
     ? readConnectionForm(connector.id, form, edit.trust)

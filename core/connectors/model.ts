@@ -9,8 +9,20 @@ export const MAX_TIMEOUT_SECONDS = 3_600;
 
 export type Header = { name: string; value: string } | { name: string; secret: SecretReference };
 
+/** An OAuth app that someone registered with the vendor by hand. */
+export interface OwnApp {
+  clientId: string;
+  secret?: SecretReference;
+  /** The only place that the secret is sent. Set when the app is first used. */
+  tokenEndpoint?: string;
+}
+
 export type Auth =
-  { kind: 'none' } | { kind: 'token'; token: SecretReference } | { kind: 'headers' };
+  | { kind: 'none' }
+  | { kind: 'token'; token: SecretReference }
+  | { kind: 'headers' }
+  /** `scope` replaces the one that the server asks for. */
+  | { kind: 'oauth'; app?: OwnApp; scope?: string };
 
 /** How to reach a server. It holds references to secrets, never their values. */
 export interface Connection {
