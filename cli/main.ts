@@ -1,6 +1,8 @@
 import { Command, Option } from 'commander';
+import { InvalidFile } from '../core/config/findings.ts';
 import { Problem, StartupError } from '../core/problem.ts';
 import { SLUICE_INFO } from '../core/protocol/messages.ts';
+import { print } from './commands/print.ts';
 import { announce, SetupError } from './launcher/shell.js';
 
 // Each command loads its own code, so that a quick one does not wait for the server's.
@@ -26,6 +28,24 @@ program
   });
 
 program
+  .command('config:check')
+  .description('validate an organization file, with no server running')
+  .argument('<file>')
+  .action(async (file: string) => {
+    const { checkFile } = await import('./commands/config-check.ts');
+    await checkFile(file);
+  });
+
+program
+  .command('config:apply')
+  .description('swap an organization file into the running Sluice, whole or not at all')
+  .argument('<file>')
+  .action(async (file: string) => {
+    const { applyToRunningSluice } = await import('./commands/config-apply.ts');
+    await applyToRunningSluice(file);
+  });
+
+program
   .command('import')
   .description("preview what a client's mcpServers file would import")
   .argument('<file>')
@@ -41,8 +61,9 @@ try {
 } catch (error) {
   if (!(error instanceof Problem || error instanceof StartupError || error instanceof SetupError))
     throw error;
+  if (error instanceof InvalidFile) print(error.errors, process.stderr);
   announce(error.message);
   process.exitCode = 1;
 }
 // Once output has drained; a worker that cannot reach Temporal would keep the process alive.
-process.stdout.write('', () => process.exit());
+process.stderr.write('', () => process.stdout.write('', () => process.exit()));

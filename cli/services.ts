@@ -44,7 +44,9 @@ export async function createServices(
   const vault = await unlockVault(database, (isNew) => secretKeyOf(settings, isNew));
   await migrate(database);
 
-  const organization = new Organization(new OrganizationStore(database));
+  const organization = new Organization(new OrganizationStore(database), {
+    filesOnly: settings.SLUICE_FILES_ONLY,
+  });
   const outbound = new Outbound(settings.SLUICE_TRUSTED_NETWORKS);
   const foundation: Foundation = {
     settings: {

@@ -1,7 +1,36 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { applyFile, checkConnectors } from '../../core/config/apply.ts';
+import { type OrganizationFile, readOrganizationFile } from '../../core/config/file.ts';
 import type { Role } from '../../core/organization/presence.ts';
+import type { Services } from '../../core/services.ts';
 import { runGateway } from '../gateway.ts';
+import { announce } from '../launcher/shell.js';
 import { readSettings } from '../settings.ts';
+import { print } from './print.ts';
 
-export function start(role: Role): Promise<void> {
-  return runGateway(readSettings(process.env), { role });
+/** Servers that answer by then have their tools ready for the first request. */
+const CHECK_PATIENCE_MS = 3_000;
+
+export async function start(role: Role): Promise<void> {
+  const settings = readSettings(process.env);
+  const name = settings.SLUICE_CONFIG;
+  if (name === undefined) return runGateway(settings, { role });
+  // A replica that restarts with yesterday's file would undo today's.
+  if (role !== 'all') {
+    announce('SLUICE_CONFIG is not applied by a process with a --role; use config:apply.');
+    return runGateway(settings, { role });
+  }
+  const file = await readOrganizationFile(name, process.env);
+  return runGateway(settings, { role, prepare: (services) => applyAtStart(services, file) });
+}
+
+async function applyAtStart(services: Services, file: OrganizationFile): Promise<void> {
+  const { log } = services;
+  const { revision, changes, warnings, toCheck } = await applyFile(services, file);
+  print([...file.findings.warnings, ...warnings], process.stderr);
+  log.info({ file: file.name, revision, changes: changes.length }, 'The file is applied');
+  const checking = checkConnectors(services, toCheck, (connector, probe) => {
+    if (!probe.ok) log.warn({ connector, code: probe.error.code }, 'A connector failed its check');
+  });
+  await Promise.race([checking, sleep(CHECK_PATIENCE_MS, undefined, { ref: false })]);
 }

@@ -3,10 +3,11 @@ import { Problem } from '../problem.ts';
 import type { Tool } from '../tools/model.ts';
 import type { Kind, Rows, Snapshot, Tables, Write } from './snapshot.ts';
 
-const SINGULAR: Record<Kind, string> = {
+export const SINGULAR: Record<Kind, string> = {
   agents: 'agent',
   connectors: 'connector',
   governance: 'governance',
+  models: 'model',
   people: 'person',
   secrets: 'secret',
   teams: 'team',

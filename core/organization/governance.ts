@@ -7,6 +7,8 @@ export interface Governance {
   rules: Rule[];
   /** Whether records keep arguments and results. */
   capture: boolean;
+  /** The last file that changed anything. */
+  appliedFile?: { name: string; sha256: string; at: string; revision: number };
 }
 
 const DEFAULTS: Governance = { id: 'governance', rules: [], capture: false };

@@ -1,5 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { Draft } from './draft.ts';
+import { refuseDeclarations } from './files-only.ts';
+import type { Source } from './names.ts';
 import { Snapshot } from './snapshot.ts';
 import type { OrganizationStore } from './store.ts';
 
@@ -10,14 +12,16 @@ const STALE_AFTER_MS = 10_000;
 export class Organization extends EventEmitter<{ changed: [] }> {
   readonly snapshot = new Snapshot();
   readonly #store: OrganizationStore;
+  readonly #filesOnly: boolean;
   #confirmedAt = -Infinity;
   #reading: Promise<unknown> = Promise.resolve();
   #nextRead: Promise<void> | undefined;
   #changing: Promise<unknown> = Promise.resolve();
 
-  constructor(store: OrganizationStore) {
+  constructor(store: OrganizationStore, { filesOnly = false } = {}) {
     super();
     this.#store = store;
+    this.#filesOnly = filesOnly;
     this.setMaxListeners(0);
   }
 
@@ -42,8 +46,11 @@ export class Organization extends EventEmitter<{ changed: [] }> {
    * Runs `edit` on the latest revision and stores its writes as the next. If another process gets
    * there first, `edit` runs again, so its checks always hold for what is stored.
    */
-  change<Result>(edit: (draft: Draft) => Result): Promise<Result> {
-    const change = this.#changing.then(() => this.#commit(edit));
+  change<Result>(
+    edit: (draft: Draft) => Result,
+    { by }: { by: Source } = { by: 'console' },
+  ): Promise<Result> {
+    const change = this.#changing.then(() => this.#commit(edit, by));
     this.#changing = change.catch(() => {});
     return change;
   }
@@ -56,11 +63,12 @@ export class Organization extends EventEmitter<{ changed: [] }> {
     void this.#store.watch(lookAgain, signal);
   }
 
-  async #commit<Result>(edit: (draft: Draft) => Result): Promise<Result> {
+  async #commit<Result>(edit: (draft: Draft) => Result, by: Source): Promise<Result> {
     for (;;) {
       await this.catchUp();
       const draft = new Draft(this.snapshot);
       const result = edit(draft);
+      if (this.#filesOnly && by !== 'file') refuseDeclarations(draft);
       const { writes } = draft;
       if (writes.length === 0) return result;
       if (await this.#store.commit(this.snapshot.revision, writes)) {

@@ -1,4 +1,5 @@
 import { hostname } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Model, Schema } from 'mongoose';
 import type { Database } from '../storage/database.ts';
 import { newId } from '../storage/ids.ts';
@@ -16,6 +17,8 @@ export interface RunningProcess {
 
 const BEAT_EVERY_MS = 2_000;
 const GONE_AFTER_MS = 10_000;
+const CATCH_UP_PATIENCE_MS = 5_000;
+const LOOK_EVERY_MS = 50;
 
 const processSchema = new Schema<RunningProcess>({
   _id: String,
@@ -38,6 +41,16 @@ export class Presence {
 
   alive(): Promise<RunningProcess[]> {
     return this.#processes.find({ seenAt: { $gt: new Date(Date.now() - GONE_AFTER_MS) } }).lean();
+  }
+
+  /** @returns the processes that were still behind when patience ran out */
+  async untilAllHold(revision: number): Promise<RunningProcess[]> {
+    const deadline = performance.now() + CATCH_UP_PATIENCE_MS;
+    for (;;) {
+      const behind = (await this.alive()).filter((process) => process.revision < revision);
+      if (behind.length === 0 || performance.now() > deadline) return behind;
+      await sleep(LOOK_EVERY_MS);
+    }
   }
 
   /** @returns the function that says goodbye */

@@ -1,5 +1,6 @@
 import type { Agent, Team, ToolSet } from '../access/model.ts';
 import type { Connector } from '../connectors/model.ts';
+import type { LanguageModel } from '../models/model.ts';
 import type { Person } from '../people/model.ts';
 import type { Tool } from '../tools/model.ts';
 import type { Secret } from '../vault/secrets.ts';
@@ -11,6 +12,7 @@ export interface Rows {
   agents: Agent;
   connectors: Connector;
   governance: Governance;
+  models: LanguageModel;
   people: Person;
   secrets: Secret;
   teams: Team;
@@ -35,6 +37,7 @@ export class Snapshot implements Tables {
   readonly agents = new Table<Agent>();
   readonly connectors = new Table<Connector>();
   readonly governance = new Table<Governance>();
+  readonly models = new Table<LanguageModel>();
   readonly people = new Table<Person>();
   readonly secrets = new Table<Secret>();
   readonly teams = new Table<Team>();
@@ -52,6 +55,21 @@ export class Snapshot implements Tables {
   apply(revision: number, writes: Iterable<Write>): void {
     for (const write of writes) writeRow(this, write);
     this.revision = revision;
+  }
+
+  /** What the organization would be after these writes. This one stays as it is. */
+  after(writes: Iterable<Write>): Snapshot {
+    const copy = new Snapshot();
+    for (const [kind, table] of Object.entries(this)) {
+      if (!(table instanceof Table)) continue;
+      const rows = table.all() as Rows[Kind][];
+      copy.apply(
+        this.revision,
+        rows.map((row) => ({ kind: kind as Kind, id: row.id, row })),
+      );
+    }
+    copy.apply(this.revision + 1, writes);
+    return copy;
   }
 }
 

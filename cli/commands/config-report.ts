@@ -1,0 +1,63 @@
+// How config:apply and preflight put their findings in words.
+import type { Change } from '../../core/config/changes.ts';
+import { count } from '../../core/config/findings.ts';
+import type { Probe } from '../../core/connectors/probe.ts';
+import { SINGULAR } from '../../core/organization/draft.ts';
+import type { Snapshot } from '../../core/organization/snapshot.ts';
+import { stateOf, type Tool, TOOL_STATES } from '../../core/tools/model.ts';
+
+const MAX_NAMED = 20;
+
+function nameSome(names: string[]): string {
+  const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
+  return names.toSorted().slice(0, MAX_NAMED).join(', ') + more;
+}
+
+export function changeLines(changes: Change[]): string[] {
+  const groups = Map.groupBy(changes, ({ verb, kind }) =>
+    kind === 'governance'
+      ? "change the organization's rules or capture"
+      : `${verb} ${SINGULAR[kind]}`,
+  );
+  return [...groups].map(([what, group]) =>
+    group[0]?.kind === 'governance'
+      ? `  ${what}`
+      : `  ${what}${group.length > 1 ? 's' : ''} ${nameSome(group.map(({ id }) => id))}`,
+  );
+}
+
+/** What a check found, with a warning for each declared tool that agents will not get. */
+export function discoveryReport(
+  snapshot: Snapshot,
+  name: string,
+  probe: Probe,
+): { lines: string[]; warnings: string[] } {
+  if (!probe.ok) {
+    const { code, message } = probe.error;
+    return { lines: [], warnings: [`warning: Connector ${name} failed (${code}). ${message}`] };
+  }
+  const tools = snapshot.toolsByConnector.all(name);
+  const byState = Map.groupBy(tools, stateOf);
+  const states = TOOL_STATES.flatMap((state) =>
+    byState.has(state) ? `${byState.get(state)?.length} ${state}` : [],
+  );
+  const undeclared = byState.get('undeclared')?.map((tool) => tool.name);
+  return {
+    lines: [
+      `${name}: discovered ${count(probe.tools.length, 'tool')}${states.length > 0 ? ` (${states.join(', ')})` : ''}.`,
+      ...(undeclared ? [`  undeclared: ${nameSome(undeclared)}`] : []),
+    ],
+    warnings: tools.flatMap(warningOn),
+  };
+}
+
+function warningOn(tool: Tool): string[] {
+  const { id, declaration, discovered } = tool;
+  const state = stateOf(tool);
+  if (!declaration || state === 'matched' || state === 'disabled') return [];
+  if (!discovered) return [`warning: Tool ${id} is missing: the server does not list it.`];
+  if (state === 'invalid') return [`warning: Tool ${id} is invalid. ${discovered.fault}`];
+  return [
+    `warning: Tool ${id} has schema drift: declared ${declaration.hash}, discovered ${discovered.hash}.`,
+  ];
+}

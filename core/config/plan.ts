@@ -1,0 +1,50 @@
+// Turns a file into the writes of one change. Apply stores them; preflight only looks at them.
+import type { Draft } from '../organization/draft.ts';
+import { governanceOf } from '../organization/governance.ts';
+import type { Vault } from '../vault/vault.ts';
+import type { OrganizationFile } from './file.ts';
+import type { Findings } from './findings.ts';
+import { Place } from './place.ts';
+import { planAgents, planTeams } from './plan-access.ts';
+import { planConnector } from './plan-connectors.ts';
+import { planModel } from './plan-models.ts';
+import { planRemovals } from './plan-removals.ts';
+import { ownEntries, type Planning } from './planning.ts';
+
+/**
+ * @returns the warnings that take the stored organization to see
+ * @throws `InvalidFile` if the file does not fit what is stored
+ */
+export function planFile(draft: Draft, vault: Vault, file: OrganizationFile): Findings {
+  const findings = file.findings.fresh();
+  const { declared, environment } = file;
+  const top = new Place(findings);
+  const planning: Planning = { draft, vault, environment, declared, top };
+
+  planRemovals(planning);
+  planTeams(planning);
+  for (const [entry, place] of ownEntries(planning, 'connectors', declared.connectors))
+    planConnector(planning, entry, place);
+  for (const { id, name = id, tools } of declared.toolSets)
+    draft.put('toolSets', { id, name, tools: [...new Set(tools)] });
+  for (const [entry, place] of top.at('models').items(declared.models))
+    planModel(planning, entry, place);
+  planAgents(planning);
+  findings.throwIfInvalid();
+
+  const governance = governanceOf(draft.before);
+  const stated = { ...governance, rules: declared.rules, capture: declared.capture };
+  if (draft.before.governance.get(governance.id) || stated.capture || stated.rules.length > 0)
+    draft.put('governance', stated);
+  // A file that changes nothing leaves no trace, not even a revision.
+  if (draft.writes.length > 0) {
+    const appliedFile = {
+      name: file.name,
+      sha256: file.sha256,
+      at: new Date().toISOString(),
+      revision: draft.before.revision + 1,
+    };
+    draft.put('governance', { ...stated, appliedFile });
+  }
+  return findings;
+}

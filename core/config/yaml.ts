@@ -1,0 +1,192 @@
+// The library's own `toJS` forgets lines, and its checks of keys and aliases are quadratic.
+import {
+  type ErrorCode,
+  isAlias,
+  isMap,
+  isScalar,
+  LineCounter,
+  parseAllDocuments,
+  type ParsedNode,
+  type YAMLMap,
+} from 'yaml';
+import { isObject } from '../json/value.ts';
+import { Findings, type Path } from './findings.ts';
+
+/** Counted with every alias written out. 50,000 tools with all their fields stay below both. */
+const MAX_VALUES = 1_000_000;
+const MAX_CHARACTERS = 32 * 1024 * 1024;
+
+const QUOTE_IT = 'If this is one value, put it in quotes.';
+const INDENT = 'Line up the keys of one map, and indent what belongs under a key.';
+
+/** The library's messages can quote the file, and so a secret. */
+const SYNTAX_FAULTS: Partial<Record<ErrorCode, string>> = {
+  BAD_ALIAS: 'A bare * or & needs a name after it. For the policy entry, write "*" in quotes.',
+  BAD_DQ_ESCAPE: 'This \\ escape is not valid in double quotes. Double it, or use single quotes.',
+  BAD_INDENT: `The indentation is wrong, or a bracket is not closed. ${INDENT}`,
+  BAD_SCALAR_START: 'A value cannot start with this character. Put it in quotes.',
+  BLOCK_AS_IMPLICIT_KEY: `A key stands where none can. ${INDENT} ${QUOTE_IT}`,
+  MISSING_CHAR: 'A quote, bracket, comma, colon or "- " is missing here. Add it.',
+  MULTILINE_IMPLICIT_KEY: 'This key has no ": " after it. Add a colon and a space.',
+  RESOURCE_EXHAUSTION: 'The file is nested too deeply. Remove the nesting.',
+  TAB_AS_INDENT: 'YAML cannot be indented with tabs. Use spaces.',
+  TAG_RESOLVE_FAILED: `Tags that start with ! are not supported. ${QUOTE_IT}`,
+};
+
+/** @throws `InvalidFile` unless the text is YAML. Lesser faults are left in `findings`. */
+export function readYaml(file: string, text: string): { data: unknown; findings: Findings } {
+  const reader = new Reader(file);
+  return { data: reader.read(text), findings: reader.findings };
+}
+
+interface Size {
+  values: number;
+  characters: number;
+}
+
+class Reader {
+  readonly findings: Findings;
+  readonly #lines = new LineCounter();
+  /** Where each key of a map and each item of a list is written. */
+  readonly #offsets = new WeakMap<object, Map<PropertyKey, number>>();
+  readonly #anchors = new Map<string, Size & { value: unknown }>();
+  readonly #size: Size = { values: 0, characters: 0 };
+  #data: unknown;
+
+  constructor(file: string) {
+    this.findings = new Findings(file, (path) => this.#place(this.#offsetOf(path)));
+  }
+
+  read(text: string): unknown {
+    const documents = parseAllDocuments(text, {
+      lineCounter: this.#lines,
+      merge: false,
+      prettyErrors: false,
+      resolveKnownTags: false,
+      schema: 'core',
+      uniqueKeys: false,
+    });
+    const lines = new Set<number>();
+    for (const { code, pos } of documents.flatMap((one) => [...one.errors, ...one.warnings])) {
+      const { line } = this.#place(pos[0]);
+      if (lines.has(line)) continue;
+      lines.add(line);
+      this.#error(pos[0], SYNTAX_FAULTS[code] ?? `This is not valid YAML. ${INDENT} ${QUOTE_IT}`);
+    }
+    const [first, second] = documents.filter(
+      ({ contents }) => !isScalar(contents) || contents.value !== null,
+    );
+    if (second) this.#error(second.range[0], 'A second document starts here. Remove the "---".');
+    // An empty file is more often an accident than a wish to remove everything.
+    if (!first) this.#error(0, 'The file is empty. To declare nothing, write {}.');
+    this.findings.throwIfInvalid();
+    return (this.#data = this.#valueOf(first?.contents ?? null));
+  }
+
+  #valueOf(node: ParsedNode | null): unknown {
+    if (!node) return null;
+    if (isAlias(node)) {
+      const anchor = this.#anchors.get(node.source);
+      if (!anchor) {
+        this.#stop(
+          node,
+          `No anchor of this name ends above this alias. Define it first. ${QUOTE_IT}`,
+        );
+        return null;
+      }
+      this.#grow(node, anchor);
+      return anchor.value;
+    }
+    const before = { ...this.#size };
+    this.#grow(node, { values: 1, characters: isScalar(node) ? node.source.length : 0 });
+    const value = isScalar(node)
+      ? node.value
+      : isMap(node)
+        ? this.#mapOf(node)
+        : this.#listOf(node.items);
+    if (node.anchor) {
+      this.#anchors.set(node.anchor, {
+        value,
+        values: this.#size.values - before.values,
+        characters: this.#size.characters - before.characters,
+      });
+    }
+    return value;
+  }
+
+  #listOf(items: ParsedNode[]): unknown[] {
+    const list = items.map((item) => this.#valueOf(item));
+    this.#offsets.set(list, new Map(items.map((item, index) => [index, item.range[0]])));
+    return list;
+  }
+
+  #mapOf(node: YAMLMap.Parsed): object {
+    const map: Record<string, unknown> = {};
+    const offsets = new Map<PropertyKey, number>();
+    const merged: unknown[] = [];
+    for (const { key, value } of node.items) {
+      const name = isScalar(key) ? key.source : this.#valueOf(key);
+      const member = this.#valueOf(value);
+      const offset = key.range[0];
+      if (typeof name !== 'string' || name === '__proto__') {
+        this.#error(offset, `This cannot be a key. ${QUOTE_IT}`);
+      } else if (name === '<<') {
+        const sources = [member].flat();
+        if (!sources.every(isObject)) this.#error(offset, '<< takes a map, as in "<<: *defaults".');
+        for (const source of sources) merged.push(source);
+      } else if (offsets.has(name)) {
+        const { line } = this.#place(offsets.get(name) ?? 0);
+        this.#error(offset, `This key is a duplicate of the one on line ${line}; keep one.`);
+      } else {
+        map[name] = member;
+        offsets.set(name, offset);
+      }
+    }
+    for (const source of merged.filter(isObject)) {
+      for (const [name, offset] of this.#offsets.get(source) ?? []) {
+        if (offsets.has(name)) continue;
+        map[String(name)] = source[String(name)];
+        offsets.set(name, offset);
+      }
+    }
+    this.#offsets.set(map, offsets);
+    return map;
+  }
+
+  #grow(node: ParsedNode, by: Size): void {
+    this.#size.values += by.values;
+    this.#size.characters += by.characters;
+    if (this.#size.values <= MAX_VALUES && this.#size.characters <= MAX_CHARACTERS) return;
+    this.#stop(
+      node,
+      'With its aliases written out, the file is over the limit of 1,000,000 values or 32 MiB. Use fewer aliases inside anchors.',
+    );
+  }
+
+  /** A path that leads to nothing is placed at the last thing on its way. */
+  #offsetOf(path: Path): number {
+    let offset = 0;
+    let value = this.#data;
+    for (const key of path) {
+      const next = value instanceof Object ? this.#offsets.get(value)?.get(key) : undefined;
+      if (next === undefined) break;
+      offset = next;
+      value = Reflect.get(value as object, key);
+    }
+    return offset;
+  }
+
+  #place(offset: number): { line: number; column: number } {
+    const { line, col } = this.#lines.linePos(offset);
+    return { line: Math.max(line, 1), column: Math.max(col, 1) };
+  }
+
+  #error(offset: number, message: string): void {
+    this.findings.add({ severity: 'error', ...this.#place(offset), message });
+  }
+
+  #stop(node: ParsedNode, message: string): void {
+    this.#error(node.range[0], message);
+    this.findings.throwIfInvalid();
+  }
+}
