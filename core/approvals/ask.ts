@@ -1,5 +1,6 @@
 import type { Call } from '../calls/call.ts';
 import { canonicalJson } from '../json/canonical.ts';
+import { argumentRuleDigests } from '../rules/rulebook.ts';
 import type { Services } from '../services.ts';
 import { inTransaction, isDuplicateKey } from '../storage/database.ts';
 import { newId } from '../storage/ids.ts';
@@ -14,8 +15,10 @@ export async function askForApproval(
   call: Call,
   tool: MatchedTool,
 ): Promise<Approval> {
-  const { approvals, settings, vault } = services;
+  const { approvals, organization, settings, vault } = services;
   const args = canonicalJson(call.arguments);
+  // Before the first await, while the rules are still those that the call went through.
+  const ruleDigests = argumentRuleDigests(organization.snapshot, call.target);
   // Keyed, so that the database alone cannot confirm a guess at the arguments.
   const fingerprint = vault.sign(
     'approval',
@@ -28,6 +31,7 @@ export async function askForApproval(
       const created = await create(services, call, tool, {
         fingerprint,
         argumentsBytes: Buffer.byteLength(args),
+        ruleDigests,
       });
       if (created) return created;
       continue;
@@ -44,7 +48,7 @@ async function create(
   services: Services,
   call: Call,
   tool: MatchedTool,
-  identity: Pick<Approval, 'fingerprint' | 'argumentsBytes'>,
+  identity: Pick<Approval, 'fingerprint' | 'argumentsBytes' | 'ruleDigests'>,
 ): Promise<Approval | undefined> {
   const { approvals, database, payloads, recorder, settings } = services;
   const _id = newId();

@@ -35,6 +35,8 @@ export interface Approval {
   toolHash: string;
   actionType: ActionType;
   argumentsBytes: number;
+  /** The argument rules that the stored arguments have already been through. */
+  ruleDigests: string[];
   /** The same for the same agent, tool definition and arguments. */
   fingerprint: string;
   /** The fingerprint again, for as long as the same call sent again should join this request. */
@@ -64,6 +66,7 @@ export const approvalSchema = new Schema<Approval>(
     toolHash: String,
     actionType: String,
     argumentsBytes: Number,
+    ruleDigests: [String],
     fingerprint: { type: String, index: true },
     joinKey: { type: String, unique: true, sparse: true },
     identicalRanAt: Date,

@@ -1,3 +1,4 @@
+/** The strongest first. */
 export const RULE_ACTIONS = ['block', 'redact', 'detect'] as const;
 
 export type RuleAction = (typeof RULE_ACTIONS)[number];
