@@ -97,11 +97,13 @@ test('an agent is made, narrowed, given a new key and revoked', async () => {
   await page.link('Done').click();
   await page.button('Edit').click();
   expect(await page.content()).not.toContain(key);
+  await admin.patch('/api/agents/clerk', { approval_wait_s: 7 });
   await page.field('Sends outside').selectOption('Never');
   await page.confirm('Save');
   await page.shows('Denied by its authority');
   expect(await admin.get('/api/agents/clerk')).toMatchObject({
     owner: 'owner',
+    approval_wait_s: 7,
     policy: [`tool:${name}/look`, `tool:${name}/send`],
   });
 

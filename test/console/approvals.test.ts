@@ -68,6 +68,25 @@ test('the keyboard clears the queue, one request for each press', async () => {
   expect(upstream.calls.map((sent) => sent.arguments.n)).toEqual(['first']);
 });
 
+test('a second press that lands as the next request appears decides nothing', async () => {
+  const { call } = await connectAction();
+  const next = await call('send', { n: 'unread' });
+  await call('send', { n: 'checked' });
+  await page.goto('/approvals');
+  await cardShows('checked');
+  await page.evaluate(() => {
+    new MutationObserver((_, observer) => {
+      if (!document.querySelector('article')?.textContent.includes('unread')) return;
+      observer.disconnect();
+      dispatchEvent(new KeyboardEvent('keydown', { key: 'a' }));
+    }).observe(document.body, { childList: true, subtree: true });
+  });
+  await decideByKey('a');
+  await cardShows('unread');
+  await decideByKey('d');
+  await expect.poll(() => statusOf(next)).toBe('denied');
+});
+
 test('a list that shifts does not change which request a key decides', async () => {
   const { call } = await connectAction();
   const read = await call('send', { n: 'the one being read' });

@@ -27,7 +27,7 @@ export function useConsole(ready) {
     serve,
 
     /** A connector with these tools, and an agent that may call them all. */
-    async connect(options, agentFields) {
+    connect: async (options, agentFields) => {
       const upstream = await serve(options);
       const { name } = await sluice.admin.addConnector(upstream);
       const agent = await sluice.admin.addAgent([`connector:${name}`], agentFields);

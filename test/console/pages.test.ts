@@ -25,10 +25,7 @@ const PHONE = { width: 375, height: 740 };
 /** What is wrong with the page as it stands: in light on a desktop, and in dark on a phone. */
 async function faultsOnScreen(name) {
   const faults = [];
-  for (const [colorScheme, viewport] of [
-    ['dark', PHONE],
-    ['light', DESKTOP],
-  ]) {
+  for (const [colorScheme, viewport] of Object.entries({ dark: PHONE, light: DESKTOP })) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize(viewport);
     await page.waitForFunction(

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, request as forward } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
+import { AxeBuilder } from '@axe-core/playwright';
 import { expect, test } from 'vitest';
 import { officialClient } from '../support/agent.ts';
 import { launchBrowser, openPage, OWNER } from '../support/browser.ts';
@@ -45,6 +46,8 @@ test(
     await page.field('Name').fill(OWNER.name);
     await page.field('E-mail').fill(OWNER.email);
     await page.field('Password').fill(OWNER.password);
+    // No other test sees this page, so it is scanned here.
+    expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
     await page.button('Create account').click();
 
     // The checklist leads from step to step.

@@ -25,7 +25,7 @@ const anyText = fc.string({
 });
 
 test('revealing leaves no hidden character, and loses none', () => {
-  fc.assert(
+  return fc.assert(
     fc.property(anyText, (text) => {
       const parts = revealHidden(text);
       for (const part of parts)
@@ -46,7 +46,7 @@ test('ordinary text in any script is left alone', () => {
 });
 
 test('a suggested name is one that Sluice accepts', () => {
-  fc.assert(
+  return fc.assert(
     fc.property(anyText, (words) => slugOf(words) === '' || slug.safeParse(slugOf(words)).success),
   );
 });

@@ -1,6 +1,6 @@
 // Controls, bidi overrides, zero-width and tag characters, odd spaces and blank-looking letters.
 const HIDDEN =
-  /((?:(?![\n\t ])[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])+)/u;
+  /((?:(?![\n\t ])[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]){1,1000})/u;
 
 export interface TextPart {
   /** For a hidden part, its code points, as in `U+202E`. */

@@ -13,6 +13,8 @@ export interface NavigationLink {
   label: string;
   href: string;
   icon: Icon;
+  /** The page that adds one, which counts as part of this section. */
+  addHref?: string;
   permission?: Permission;
   /** Shown at the end of the link, such as a live count. */
   badge?: Component;
@@ -33,13 +35,33 @@ export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
   },
   {
     label: 'Tools',
-    links: [{ label: 'Connectors', href: '/connectors', icon: Plug, permission: 'catalog.read' }],
+    links: [
+      {
+        label: 'Connectors',
+        href: '/connectors',
+        addHref: '/add-connector',
+        icon: Plug,
+        permission: 'catalog.read',
+      },
+    ],
   },
   {
     label: 'Access',
     links: [
-      { label: 'Teams', href: '/teams', icon: Users, permission: 'catalog.read' },
-      { label: 'Agents', href: '/agents', icon: Bot, permission: 'agents.manage' },
+      {
+        label: 'Teams',
+        href: '/teams',
+        addHref: '/add-team',
+        icon: Users,
+        permission: 'catalog.read',
+      },
+      {
+        label: 'Agents',
+        href: '/agents',
+        addHref: '/add-agent',
+        icon: Bot,
+        permission: 'agents.manage',
+      },
     ],
   },
   {

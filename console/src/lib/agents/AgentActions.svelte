@@ -9,19 +9,20 @@
   import Form from '#lib/ui/Form.svelte';
   import { toast } from '#lib/ui/toasts.svelte.ts';
   import AgentFields from './AgentFields.svelte';
-  import { type AgentSettings, settingsOf } from './settings.ts';
+  import { type AgentSettings, changesIn, settingsOf } from './settings.ts';
 
   const { agent, onkey }: { agent: Agent; onkey: (key: string) => void } = $props();
   const params = $derived({ name: agent.name });
-  let settings = $state<AgentSettings>();
+  let editing = $state<{ opened: Agent; settings: AgentSettings }>();
 
   const save = new Action(async () => {
-    await api('PATCH /api/agents/{name}', { params, body: { ...settings } });
+    const body = editing ? changesIn(editing.settings, editing.opened) : {};
+    await api('PATCH /api/agents/{name}', { params, body });
     toast('Saved the agent.');
   });
 
   function close() {
-    settings = save.error = undefined;
+    editing = save.error = undefined;
   }
 
   async function replaceKey() {
@@ -36,7 +37,7 @@
   }
 </script>
 
-<Button onclick={() => (settings = settingsOf(agent))}>Edit</Button>
+<Button onclick={() => (editing = { opened: agent, settings: settingsOf(agent) })}>Edit</Button>
 <ConfirmButton
   label="Replace key"
   question="Replace the key of {agent.name}?"
@@ -47,10 +48,10 @@
 <ConfirmButton label="Revoke" question="Revoke {agent.name}?" onconfirm={revoke}>
   Its key stops working at once, and the agent is deleted. The records of its calls stay.
 </ConfirmButton>
-{#if settings}
+{#if editing}
   <Dialog title="Edit {agent.name}" wide onclose={close}>
     <Form action={save} submit="Save" ondone={close} oncancel={close}>
-      <AgentFields bind:settings error={save.error} />
+      <AgentFields bind:settings={editing.settings} error={save.error} />
     </Form>
   </Dialog>
 {/if}

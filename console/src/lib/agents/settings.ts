@@ -20,3 +20,10 @@ export function settingsOf({
 }: Agent): AgentSettings {
   return { team, policy, owner, authority: { ...authority }, approval_wait_s };
 }
+
+/** Only what was edited, so that saving undoes nothing that someone else changed meanwhile. */
+export function changesIn(edited: AgentSettings, opened: Agent): Partial<AgentSettings> {
+  const isEdited = ([name, value]: [string, unknown]) =>
+    JSON.stringify(value) !== JSON.stringify(opened[name as keyof AgentSettings]);
+  return Object.fromEntries(Object.entries(edited).filter(isEdited));
+}

@@ -6,6 +6,20 @@ const REOPEN_MS = 5_000;
 
 const isAboutCalls = (key: string) => /^GET \/api\/(approvals|requests)/.test(key);
 
+/** A read that each new event cut short would never end, so events wait for it and become one. */
+function refreshInTurn(matches: (key: string) => boolean): () => void {
+  let last = Promise.resolve();
+  let isQueued = false;
+  return () => {
+    if (isQueued) return;
+    isQueued = true;
+    last = last.then(() => {
+      isQueued = false;
+      return refresh(matches);
+    });
+  };
+}
+
 /** Keeps the screen current while the tab is visible. @returns how to stop */
 export function followChanges(): () => void {
   let events: EventSource | undefined;
@@ -16,8 +30,11 @@ export function followChanges(): () => void {
     if (events && events.readyState !== EventSource.CLOSED) return;
     events = new EventSource('/api/events');
     events.addEventListener('open', () => void refresh());
-    events.addEventListener('approvals', () => void refresh(isAboutCalls));
-    events.addEventListener('organization', () => void refresh((key) => !isAboutCalls(key)));
+    events.addEventListener('approvals', refreshInTurn(isAboutCalls));
+    events.addEventListener(
+      'organization',
+      refreshInTurn((key) => !isAboutCalls(key)),
+    );
   }
 
   adjust();

@@ -62,12 +62,12 @@
   }
 
   @media (width < 48rem) {
-    div {
+    .top > div {
       display: block;
     }
-    dl:not(.top) {
-      padding-left: 0.75rem;
-      border-left: 1px solid var(--line-strong);
+    .top {
+      grid-template-columns: 0 minmax(0, 1fr);
+      column-gap: 0;
     }
   }
 </style>

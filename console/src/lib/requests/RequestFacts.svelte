@@ -13,7 +13,7 @@
   {#if request.reason}<Fact label="Reason">
       <strong><Untrusted text={request.reason} /></strong>
     </Fact>{/if}
-  {#if request.error_code}<Fact label="Error code"><code>{request.error_code}</code></Fact>{/if}
+  {#if request.error_code}<Fact label="Code"><code>{request.error_code}</code></Fact>{/if}
   {#if request.resource}
     <Fact label="Resource">
       <a href={alike({ resource: request.resource })}><Untrusted text={request.resource} /></a>

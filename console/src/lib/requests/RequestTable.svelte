@@ -14,7 +14,7 @@
   {#snippet head()}
     <th>Resource</th><th class="wide-only">Agent</th><th>Outcome</th><th class="wide-only">
       Duration
-    </th><th>When</th>
+    </th><th class="wide-only">When</th>
   {/snippet}
   {#each requests as request (request.id)}
     <tr>
@@ -22,16 +22,19 @@
         <a class="row-link" href="/requests/{request.id}">
           <Untrusted text={request.resource.replace(/^tool:/, '') || request.method} />
         </a>
+        <p class="narrow-only small muted">{request.agent} · <Time at={request.at} /></p>
       </td>
       <td class="wide-only">{request.agent}</td>
       <td>
         <Badge {...OUTCOMES[request.outcome]} />
-        <code class="muted wide-only">{request.error_code}</code>
+        <code class="muted wide-only">
+          {request.outcome === 'pending' ? '' : request.error_code}
+        </code>
       </td>
       <td class="wide-only muted">
         {request.duration_ms === null ? '–' : duration(request.duration_ms)}
       </td>
-      <td class="muted"><Time at={request.at} /></td>
+      <td class="wide-only muted"><Time at={request.at} /></td>
     </tr>
   {/each}
 </Table>

@@ -5,7 +5,7 @@
   import Menu from '@lucide/svelte/icons/menu';
   import { Action } from '#lib/api/action.svelte.ts';
   import { api } from '#lib/api/client.ts';
-  import { NAVIGATION } from '#lib/navigation.ts';
+  import { NAVIGATION, type NavigationLink } from '#lib/navigation.ts';
   import { can, signedInPerson } from '#lib/session.ts';
   import Button from '#lib/ui/Button.svelte';
 
@@ -18,8 +18,8 @@
       links: group.links.filter(({ permission }) => !permission || can(permission)),
     })).filter(({ links }) => links.length > 0),
   );
-  const isCurrent = (href: string) =>
-    page.url.pathname === href || page.url.pathname.startsWith(`${href}/`);
+  const isCurrent = ({ href, addHref }: NavigationLink) =>
+    [href, addHref].includes(page.url.pathname) || page.url.pathname.startsWith(`${href}/`);
 
   const signOut = new Action(async () => {
     await api('DELETE /api/session');
@@ -49,7 +49,7 @@
         <ul aria-label={group.label}>
           {#each group.links as link (link.href)}
             <li>
-              <a href={link.href} aria-current={isCurrent(link.href) ? 'page' : undefined}>
+              <a href={link.href} aria-current={isCurrent(link) ? 'page' : undefined}>
                 <link.icon /><span>{link.label}</span>{#if link.badge}<link.badge />{/if}
               </a>
             </li>

@@ -32,7 +32,7 @@
   </label>
   <span class="small muted summary">
     {isWhole
-      ? 'Whole connector, with tools approved later'
+      ? 'All its tools, also those approved later'
       : `${ticked} of ${count(tools.length, 'tool')}`}
   </span>
   <Button

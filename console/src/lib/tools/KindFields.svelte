@@ -47,4 +47,13 @@
     grid-template-columns: 3fr 4fr 5fr;
     gap: 0.375rem;
   }
+  @media (width < 30rem) {
+    div {
+      flex: 1 1 14rem;
+      grid-template-columns: 1fr 1fr;
+    }
+    select:last-child {
+      grid-column: span 2;
+    }
+  }
 </style>

@@ -31,14 +31,24 @@
     [...new Set([tool.declared_hash, tool.discovered_hash])].filter((hash) => hash !== null),
   );
 
-  async function choose(next: Kind) {
-    chosen = next;
-    if (tool.declared_hash) await submit({});
+  let lastSave = Promise.resolve();
+
+  function save(change: Review) {
+    const saved = chosen;
+    lastSave = lastSave.then(async () => {
+      await review.runOrToast({ ...(saved && changeTo(saved, tool)), ...change });
+      if (chosen === saved) chosen = undefined;
+    });
   }
 
-  async function submit(change: Review) {
-    await review.runOrToast({ ...(chosen && changeTo(chosen, tool)), ...change });
-    chosen = undefined;
+  function choose(next: Kind) {
+    chosen = next;
+    if (tool.declared_hash) save({});
+  }
+
+  /** By the second click of a double click, another button or another tool may be in this place. */
+  function saveOnce(click: MouseEvent, change: Review) {
+    if (click.detail <= 1) save(change);
   }
 </script>
 
@@ -55,14 +65,17 @@
   </div>
   {#if kind}<KindFields
       tool={tool.name}
-      disabled={!isEditable || review.pending}
+      disabled={!isEditable}
       bind:kind={() => kind, choose}
     />{/if}
   <div class="actions">
     {#if hashes.length > 1}
       <Button variant="primary" aria-label="Review {tool.name}" onclick={onopen}>Review</Button>
     {:else if isEditable && (tool.state === 'matched' || tool.state === 'missing')}
-      <Button aria-label="Disable {tool.name}" onclick={() => submit({ state: 'disabled' })}>
+      <Button
+        aria-label="Disable {tool.name}"
+        onclick={(click) => saveOnce(click, { state: 'disabled' })}
+      >
         Disable
       </Button>
     {:else if isEditable && tool.discovered_hash}
@@ -70,7 +83,7 @@
       <Button
         variant={tool.is_new ? 'primary' : 'secondary'}
         aria-label="Approve {tool.name}"
-        onclick={() => submit({ state: 'approved', hash })}
+        onclick={(click) => saveOnce(click, { state: 'approved', hash })}
       >
         Approve
       </Button>

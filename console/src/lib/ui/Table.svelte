@@ -22,7 +22,6 @@ A link of class `row-link` makes its whole row clickable. A `wide-only` cell is 
   table {
     width: 100%;
     border-collapse: collapse;
-    font-variant-numeric: tabular-nums;
   }
   table :global {
     th,
@@ -40,6 +39,12 @@ A link of class `row-link` makes its whole row clickable. A `wide-only` cell is 
     }
     td {
       border-top: 1px solid var(--line);
+    }
+    td + td {
+      white-space: nowrap;
+    }
+    td:first-child {
+      min-width: 9rem;
     }
     tr {
       position: relative;
