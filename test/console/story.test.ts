@@ -116,15 +116,15 @@ test(
     await page.getByRole('link', { name: 'Approvals' }).click();
     await page.shows('helpdesk wants to call get-sum on everything');
     await page.button('Approve').click();
-    await page.shows('Nothing is waiting');
+    await page.field('History').check();
+    await page.getByRole('cell', { name: 'Executed' }).waitFor({ timeout: 90_000 });
 
     await using collector = await officialClient(sluice, key);
-    const collect = () =>
-      collector.callTool({ name: 'sluice__wait_for_approval', arguments: { approval_id } });
-    await expect
-      .poll(async () => (await collect()).content[0].text, { timeout: 60_000 })
-      .toBe('The sum of 19 and 23 is 42.');
-    expect((await collect()).content[0].text).toContain('42');
+    const collected = await collector.callTool({
+      name: 'sluice__wait_for_approval',
+      arguments: { approval_id },
+    });
+    expect(collected.content[0].text).toBe('The sum of 19 and 23 is 42.');
     expect(proxy.called).toEqual(['echo', 'echo', 'get-sum']);
 
     await page.link('Requests').click();

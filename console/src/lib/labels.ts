@@ -82,7 +82,11 @@ export const OUTCOMES: Labels<CallRecord['outcome']> = {
     tone: 'danger',
     hint: 'The call was sent, and the agent got an error.',
   },
-  pending: { label: 'Pending', tone: 'accent', hint: 'The call has not ended yet.' },
+  pending: {
+    label: 'Pending',
+    tone: 'accent',
+    hint: 'The agent got no result from this call yet.',
+  },
   unknown: {
     label: 'Unknown',
     tone: 'warning',

@@ -2,33 +2,37 @@
   import { prettyJson } from '#lib/format.ts';
   import Untrusted from '#lib/ui/Untrusted.svelte';
   import { isObject } from '../../../../core/json/value.ts';
-  import ArgumentValue from './ArgumentValue.svelte';
 
   /** Deeper than this, indenting leaves no room, and JSON reads better. */
   const DEEPEST = 4;
 
-  const { value, depth = 0 }: { value: unknown; depth?: number } = $props();
-  const entries = $derived.by((): [string, unknown][] => {
-    if (depth >= DEEPEST) return [];
+  const { value: whole }: { value: unknown } = $props();
+
+  function entriesOf(value: unknown): [string, unknown][] {
     if (Array.isArray(value)) return value.map((item, index) => [`${index + 1}.`, item]);
     return isObject(value) ? Object.entries(value) : [];
-  });
+  }
 </script>
 
-{#if entries.length > 0}
-  <dl class={{ top: depth === 0 }}>
-    {#each entries as [name, item] (name)}
-      <div>
-        <dt class="muted"><Untrusted text={name} /></dt>
-        <dd><ArgumentValue value={item} depth={depth + 1} /></dd>
-      </div>
-    {/each}
-  </dl>
-{:else if typeof value === 'string' && value.trim() !== ''}
-  <span><Untrusted text={value} /></span>
-{:else}
-  <code><Untrusted text={prettyJson(value)} /></code>
-{/if}
+{#snippet part(value: unknown, depth: number)}
+  {const entries = $derived(depth < DEEPEST ? entriesOf(value) : [])}
+  {#if entries.length > 0}
+    <dl class={{ top: depth === 0 }}>
+      {#each entries as [name, item] (name)}
+        <div>
+          <dt class="muted"><Untrusted text={name} /></dt>
+          <dd>{@render part(item, depth + 1)}</dd>
+        </div>
+      {/each}
+    </dl>
+  {:else if typeof value === 'string' && value.trim() !== ''}
+    <span><Untrusted text={value} /></span>
+  {:else}
+    <code><Untrusted text={prettyJson(value)} /></code>
+  {/if}
+{/snippet}
+
+{@render part(whole, 0)}
 
 <style>
   dl {

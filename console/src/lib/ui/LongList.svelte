@@ -3,7 +3,7 @@
   import type { Snippet } from 'svelte';
   import Button from './Button.svelte';
 
-  const STEP = 50;
+  const STEP = 25;
 
   interface Props {
     label: string;

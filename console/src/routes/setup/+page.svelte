@@ -18,10 +18,7 @@
   const errors = $derived(create.error?.fields ?? {});
 </script>
 
-<Doorway
-  title="Welcome to Sluice"
-  description="Create the owner’s account. The owner can do everything."
->
+<Doorway title="Welcome to Sluice" description="Create the owner’s account.">
   {#if token}
     <Form action={create} submit="Create account">
       <TextField
