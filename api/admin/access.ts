@@ -11,6 +11,7 @@ import { Problem } from '../../core/problem.ts';
 import { pageOf } from '../../core/storage/paging.ts';
 import type * as contract from '../contract/access.ts';
 import { given, type Handlers, listOf } from './handler.ts';
+import { limitsFrom, rateLimitView } from './limit-fields.ts';
 
 const APPROVAL_BY_VERDICT = { allow: 'none', approve: 'required', deny: 'denied' } as const;
 
@@ -21,6 +22,7 @@ function teamView(snapshot: Snapshot, team: Team): z.output<typeof contract.team
     name,
     source,
     allowance,
+    spend_cap: team.spendCap ?? null,
     agent_count: snapshot.agentsByTeam.all(id).length,
     created_at: createdAt,
   };
@@ -35,6 +37,8 @@ function agentView(agent: Agent): z.output<typeof contract.agent> {
     owner: agent.owner ?? null,
     authority: agent.authority,
     approval_wait_s: agent.approvalWaitSeconds,
+    spend_cap: agent.spendCap ?? null,
+    rate_limit: rateLimitView(agent.rateLimit),
     key_hint: agent.keyHint,
     created_at: agent.createdAt,
   };
@@ -67,17 +71,24 @@ export const accessHandlers: Handlers<typeof contract.accessRoutes> = {
     );
   },
 
-  'POST /api/teams': async ({ body, services: { organization } }) =>
-    teamView(organization.snapshot, await organization.change((draft) => createTeam(draft, body))),
+  'POST /api/teams': async ({ body, services: { organization } }) => {
+    const team = { id: body.id, name: body.name, allowance: body.allowance, ...limitsFrom(body) };
+    return teamView(
+      organization.snapshot,
+      await organization.change((draft) => createTeam(draft, team)),
+    );
+  },
 
   'GET /api/teams/{id}': ({ params, services: { organization } }) =>
     teamView(organization.snapshot, rowOrNotFound(organization.snapshot, 'teams', params.id)),
 
-  'PATCH /api/teams/{id}': async ({ params, body, services: { organization } }) =>
-    teamView(
+  'PATCH /api/teams/{id}': async ({ params, body, services: { organization } }) => {
+    const edit = { ...given({ name: body.name }), ...limitsFrom(body) };
+    return teamView(
       organization.snapshot,
-      await organization.change((draft) => editTeam(draft, params.id, given(body))),
-    ),
+      await organization.change((draft) => editTeam(draft, params.id, edit)),
+    );
+  },
 
   'PUT /api/teams/{id}/allowance': async ({ params, body, services: { organization } }) => {
     const allowance = [...new Set(body.resources)];
@@ -109,6 +120,7 @@ export const accessHandlers: Handlers<typeof contract.accessRoutes> = {
         owner: ownerId(draft.before, principal, body.owner),
         authority: body.authority,
         approvalWaitSeconds: body.approval_wait_s,
+        ...limitsFrom(body),
       }),
     );
     return { ...agentView(agent), key };
@@ -126,15 +138,18 @@ export const accessHandlers: Handlers<typeof contract.accessRoutes> = {
       public_name: tool.publicName,
       action_type: tool.declaration.actionType,
       approval: APPROVAL_BY_VERDICT[verdictOn(agent, tool.declaration)],
+      cost_per_call_micros: tool.declaration.costPerCallMicros ?? null,
+      rate_limit: rateLimitView(tool.declaration.rateLimit),
     }));
     return { items };
   },
 
   'PATCH /api/agents/{name}': async ({ params, body, principal, services }) => {
-    const { owner, approval_wait_s: approvalWaitSeconds, ...rest } = body;
+    const { team, policy, owner, authority, approval_wait_s: approvalWaitSeconds } = body;
     const agent = await services.organization.change((draft) =>
       editAgent(draft, params.name, {
-        ...given({ ...rest, approvalWaitSeconds }),
+        ...given({ team, policy, authority, approvalWaitSeconds }),
+        ...limitsFrom(body),
         ...(owner !== undefined && { owner: ownerId(draft.before, principal, owner) }),
       }),
     );

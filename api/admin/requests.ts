@@ -1,6 +1,8 @@
 import type { z } from 'zod';
+import { switchCapture } from '../../core/capture/capture.ts';
 import { Problem } from '../../core/problem.ts';
 import type { CallRecord } from '../../core/records/model.ts';
+import type { Services } from '../../core/services.ts';
 import type * as contract from '../contract/requests.ts';
 import { type Handlers, listOf } from './handler.ts';
 
@@ -21,7 +23,14 @@ function requestView(record: CallRecord): z.output<typeof contract.request> {
     approval_id: record.approvalId ?? null,
     cost_micros: record.costMicros ?? null,
     duration_ms: record.durationMs ?? null,
+    captured: record.captured ?? false,
   };
+}
+
+async function findRecord({ records }: Services, id: string): Promise<CallRecord> {
+  const record = await records.get(id);
+  if (!record) throw Problem.notFound('request', id);
+  return record;
 }
 
 export const requestHandlers: Handlers<typeof contract.requestRoutes> = {
@@ -35,9 +44,26 @@ export const requestHandlers: Handlers<typeof contract.requestRoutes> = {
     return listOf(page, page.items.map(requestView));
   },
 
-  'GET /api/requests/{id}': async ({ params, services }) => {
-    const record = await services.records.get(params.id);
-    if (!record) throw Problem.notFound('request', params.id);
-    return requestView(record);
+  'GET /api/requests/{id}': async ({ params, services }) =>
+    requestView(await findRecord(services, params.id)),
+
+  'GET /api/requests/{id}/content': async ({ params, services }) => {
+    const content = await services.capture.read(await findRecord(services, params.id));
+    if (!content) {
+      throw new Problem(
+        404,
+        'not_captured',
+        'Nothing was kept of this call: capture was off, or the call was not dispatched.',
+      );
+    }
+    const { result = null, error = null } = content;
+    return { arguments: content.arguments, result, error };
+  },
+
+  'GET /api/capture': ({ services }) => ({ enabled: services.capture.isOn }),
+
+  'PUT /api/capture': async ({ body, services }) => {
+    await services.organization.change((draft) => switchCapture(draft, body.enabled));
+    return body;
   },
 };

@@ -1,4 +1,109 @@
+import type { z } from 'zod';
+import type { Agent, Team } from '../../core/access/model.ts';
+import { toolResource } from '../../core/access/resources.ts';
+import { rowOrNotFound } from '../../core/organization/draft.ts';
+import type { Services } from '../../core/services.ts';
+import { agentAccount, teamAccount } from '../../core/spend/accounts.ts';
+import { type Account, periodEnd } from '../../core/spend/model.ts';
+import type { PageRequest } from '../../core/storage/paging.ts';
+import { isMatched } from '../../core/tools/model.ts';
 import type * as contract from '../contract/spend.ts';
-import type { Handlers } from './handler.ts';
+import { type Handlers, listOf } from './handler.ts';
+import { rateLimitView } from './limit-fields.ts';
 
-export const spendHandlers: Handlers<typeof contract.spendRoutes> = {};
+type Standing = z.output<typeof contract.standing>;
+type StandingOf = (account: Account) => Standing;
+
+async function readStandings({ spend }: Services, accounts: Account[]): Promise<StandingOf> {
+  const now = new Date();
+  const balances = await spend.balances(accounts, now);
+  return (account) => {
+    const spent = balances.spent(account, now);
+    const per = account.cap?.per ?? 'month';
+    return {
+      day_micros: spent.day,
+      month_micros: spent.month,
+      spend_cap: account.cap ?? null,
+      spent_micros: spent[per],
+      resets_at: periodEnd(per, now).toISOString(),
+    };
+  };
+}
+
+function teamView(team: Team, standingOf: StandingOf): z.output<typeof contract.teamSpend> {
+  return { id: team.id, name: team.name, ...standingOf(teamAccount(team)) };
+}
+
+function agentView(agent: Agent, standingOf: StandingOf): z.output<typeof contract.agentSpend> {
+  return {
+    name: agent.id,
+    team: agent.team,
+    rate_limit: rateLimitView(agent.rateLimit),
+    ...standingOf(agentAccount(agent)),
+  };
+}
+
+function shareOfCap({ spend_cap: cap, spent_micros: spent }: Standing): number {
+  if (!cap) return -1;
+  return cap.micros === 0 ? 1 : spent / cap.micros;
+}
+
+function byUrgency(a: Standing & { name: string }, b: Standing & { name: string }): number {
+  return (
+    shareOfCap(b) - shareOfCap(a) || b.month_micros - a.month_micros || a.name.localeCompare(b.name)
+  );
+}
+
+/** A ranking has no stable key to go on from, so its cursor is a position. */
+function rankedList<Item>(
+  ranked: Item[],
+  { limit, cursor }: PageRequest,
+): ReturnType<typeof listOf<Item>> {
+  const from = Number(cursor ?? 0);
+  const items = ranked.slice(from, from + limit);
+  const nextCursor = from + limit < ranked.length ? String(from + limit) : null;
+  return listOf({ items, total: ranked.length, nextCursor }, items);
+}
+
+export const spendHandlers: Handlers<typeof contract.spendRoutes> = {
+  'GET /api/spend/teams': async ({ query, services }) => {
+    const teams = services.organization.snapshot.teams.all();
+    const standingOf = await readStandings(services, teams.map(teamAccount));
+    return rankedList(teams.map((team) => teamView(team, standingOf)).toSorted(byUrgency), query);
+  },
+
+  'GET /api/spend/teams/{id}': async ({ params, services }) => {
+    const team = rowOrNotFound(services.organization.snapshot, 'teams', params.id);
+    return teamView(team, await readStandings(services, [teamAccount(team)]));
+  },
+
+  'GET /api/spend/agents': async ({ query, services }) => {
+    const { snapshot } = services.organization;
+    const agents =
+      query.team === undefined ? snapshot.agents.all() : snapshot.agentsByTeam.all(query.team);
+    const standingOf = await readStandings(services, agents.map(agentAccount));
+    const views = agents.map((agent) => agentView(agent, standingOf));
+    return rankedList(views.toSorted(byUrgency), query);
+  },
+
+  'GET /api/spend/agents/{name}': async ({ params, services }) => {
+    const agent = rowOrNotFound(services.organization.snapshot, 'agents', params.name);
+    return agentView(agent, await readStandings(services, [agentAccount(agent)]));
+  },
+
+  'GET /api/spend/tools': ({ query, services }) => {
+    const tools = services.organization.snapshot.tools
+      .all()
+      .filter(isMatched)
+      .map(({ id, declaration }) => ({
+        resource: toolResource(id),
+        cost_per_call_micros: declaration.costPerCallMicros ?? null,
+        rate_limit: rateLimitView(declaration.rateLimit),
+      }));
+    const listed = tools
+      .filter((tool) => tool.cost_per_call_micros !== null || tool.rate_limit)
+      .toSorted((a, b) => a.resource.localeCompare(b.resource));
+    const unpriced = tools.filter((tool) => tool.cost_per_call_micros === null).length;
+    return { ...rankedList(listed, query), unpriced };
+  },
+};

@@ -8,6 +8,7 @@ import { allowanceEntry, policyEntry } from '../../core/access/resources.ts';
 import { slug, SOURCES } from '../../core/organization/names.ts';
 import { ACTION_TYPES, APPROVAL_MODES } from '../../core/tools/model.ts';
 import { pageQuery, pageSchema, type RouteTable, timestamp } from './route.ts';
+import { rateLimit, spendCap } from './spend.ts';
 
 const MAX_GRANTS = 20_000;
 
@@ -21,6 +22,7 @@ export const team = z
     name: z.string(),
     source: z.enum(SOURCES),
     allowance: z.array(z.string()),
+    spend_cap: spendCap.nullable(),
     agent_count: z.int(),
     created_at: timestamp,
   })
@@ -35,6 +37,8 @@ export const agent = z
     owner: z.string().nullable(),
     authority,
     approval_wait_s: z.number(),
+    spend_cap: spendCap.nullable(),
+    rate_limit: rateLimit.nullable(),
     key_hint: z.string(),
     created_at: timestamp,
   })
@@ -48,6 +52,8 @@ const agentSettings = z.strictObject({
   owner: z.string().max(254).nullable().describe('A person\'s id or e-mail address, or "me"'),
   authority,
   approval_wait_s: z.number().min(0).max(MAX_APPROVAL_WAIT_SECONDS),
+  spend_cap: spendCap.nullish(),
+  rate_limit: rateLimit.nullish(),
 });
 
 export const accessRoutes = {
@@ -61,14 +67,19 @@ export const accessRoutes = {
     summary: 'Create a team',
     access: 'organization.settings.manage',
     status: 201,
-    body: z.strictObject({ id: slug, name: teamName, allowance: allowance.default([]) }),
+    body: z.strictObject({
+      id: slug,
+      name: teamName,
+      allowance: allowance.default([]),
+      spend_cap: spendCap.nullish(),
+    }),
     reply: team,
   },
   'GET /api/teams/{id}': { summary: 'Show a team', access: 'catalog.read', reply: team },
   'PATCH /api/teams/{id}': {
-    summary: 'Rename a team',
+    summary: "Change a team's name or spend cap",
     access: 'organization.settings.manage',
-    body: z.strictObject({ name: teamName.optional() }),
+    body: z.strictObject({ name: teamName.optional(), spend_cap: spendCap.nullish() }),
     reply: team,
   },
   'PUT /api/teams/{id}/allowance': {
@@ -114,6 +125,8 @@ export const accessRoutes = {
           approval: z
             .enum([...APPROVAL_MODES, 'denied'])
             .describe("With the agent's authority applied"),
+          cost_per_call_micros: z.number().nullable(),
+          rate_limit: rateLimit.nullable(),
         }),
       ),
     }),

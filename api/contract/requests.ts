@@ -19,8 +19,11 @@ export const request = z
     approval_id: z.string().nullable(),
     cost_micros: z.number().nullable(),
     duration_ms: z.number().nullable(),
+    captured: z.boolean().describe('Whether its arguments and result were kept'),
   })
   .meta({ id: 'Request' });
+
+const capture = z.strictObject({ enabled: z.boolean() });
 
 export const requestRoutes = {
   'GET /api/requests': {
@@ -40,5 +43,25 @@ export const requestRoutes = {
     summary: 'Show the record of a call',
     access: 'requests.read',
     reply: request,
+  },
+  'GET /api/requests/{id}/content': {
+    summary: 'Show what a call sent and what came back, after masking and redaction',
+    access: 'requests.content.read',
+    reply: z.object({
+      arguments: z.unknown(),
+      result: z.unknown().describe('Null if there was none, or a rule blocked it'),
+      error: z.unknown().describe("The server's JSON-RPC error, or null"),
+    }),
+  },
+  'GET /api/capture': {
+    summary: 'Whether the arguments and results of calls are kept',
+    access: 'signed-in',
+    reply: capture,
+  },
+  'PUT /api/capture': {
+    summary: 'Start or stop keeping the arguments and results of calls',
+    access: 'organization.settings.manage',
+    body: capture,
+    reply: capture,
   },
 } satisfies RouteTable;

@@ -8,7 +8,7 @@ import type { Agent } from './model.ts';
 
 export type AgentSettings = Pick<
   Agent,
-  'team' | 'policy' | 'owner' | 'authority' | 'approvalWaitSeconds'
+  'team' | 'policy' | 'owner' | 'authority' | 'approvalWaitSeconds' | 'spendCap' | 'rateLimit'
 >;
 
 /** The only moment at which the key is known; Sluice keeps just its hash. */

@@ -4,7 +4,9 @@ import { Problem } from '../problem.ts';
 import { newId } from '../storage/ids.ts';
 import type { Team } from './model.ts';
 
-export function createTeam(draft: Draft, team: Pick<Team, 'id' | 'name' | 'allowance'>): Team {
+type TeamSettings = Pick<Team, 'name' | 'allowance' | 'spendCap'>;
+
+export function createTeam(draft: Draft, team: Pick<Team, 'id'> & TeamSettings): Team {
   return draft.add('teams', {
     ...team,
     uid: newId(),
@@ -13,11 +15,7 @@ export function createTeam(draft: Draft, team: Pick<Team, 'id' | 'name' | 'allow
   });
 }
 
-export function editTeam(
-  draft: Draft,
-  id: string,
-  edit: Partial<Pick<Team, 'name' | 'allowance'>>,
-): Team {
+export function editTeam(draft: Draft, id: string, edit: Partial<TeamSettings>): Team {
   return draft.put('teams', { ...editable(draft.require('teams', id)), ...edit });
 }
 

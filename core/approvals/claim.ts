@@ -1,9 +1,11 @@
 // The two writes around an approved dispatch, which together make it happen at most once.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Call } from '../calls/call.ts';
-import { decision, type Ending } from '../calls/ending.ts';
+import { decision, type Ending, gatewayUnavailable } from '../calls/ending.ts';
+import { capExceeded } from '../calls/steps/spend.ts';
 import type { CallRecord } from '../records/model.ts';
 import type { Services } from '../services.ts';
+import type { Charge } from '../spend/model.ts';
 import { inTransaction } from '../storage/database.ts';
 import type { Approval } from './model.ts';
 import { settle } from './settle.ts';
@@ -11,21 +13,28 @@ import { settle } from './settle.ts';
 const RETRY_MS = 1_000;
 const UNCLAIMED = { status: 'approved', claim: { $exists: false } } as const;
 
-/** Claim and intent are one write. Only the process for which this is true may dispatch. */
+/**
+ * Charge, claim and intent are one write, so a retry or a rival pays nothing.
+ * @returns what keeps this process from dispatching, if anything does
+ */
 export function claimApproval(
-  services: Services,
+  { approvals, database, recorder, spend }: Services,
   approval: Approval,
   record: CallRecord,
-): Promise<boolean> {
-  return inTransaction(services.database, async (session) => {
-    const claimed = await services.approvals.updateIf(
-      approval._id,
-      UNCLAIMED,
-      { claim: record.intent },
-      session,
-    );
-    if (claimed) await services.recorder.writeIn(session, record);
-    return claimed !== null;
+  charge: Charge | undefined,
+): Promise<Ending | undefined> {
+  return inTransaction(database, async (session) => {
+    const shortfall = charge && (await spend.reserveIn(session, charge));
+    if (shortfall) return capExceeded(shortfall);
+
+    // If this process dies, the last record is made from the approval's copy.
+    const claim = { claim: record.intent, record: { ...record, intent: undefined } };
+    if (!(await approvals.updateIf(approval._id, UNCLAIMED, claim, session))) {
+      await session.abortTransaction();
+      return gatewayUnavailable('Another process is dispatching this approval.');
+    }
+    await recorder.writeIn(session, record);
+    return undefined;
   });
 }
 

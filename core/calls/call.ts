@@ -1,10 +1,12 @@
 import type { Agent } from '../access/model.ts';
 import type { Approval } from '../approvals/model.ts';
+import type { Content } from '../capture/capture.ts';
 import type { Credential } from '../connectors/credentials.ts';
 import type { Connector } from '../connectors/model.ts';
 import type { Json, JsonObject } from '../json/value.ts';
 import type { CallRecord } from '../records/model.ts';
 import type { Services } from '../services.ts';
+import type { Charge } from '../spend/model.ts';
 import { newId } from '../storage/ids.ts';
 import type { MatchedTool } from '../tools/model.ts';
 import type { Ending } from './ending.ts';
@@ -61,6 +63,10 @@ export class Call {
   recordState: 'unwritten' | 'written' | 'with approval' = 'unwritten';
   /** What came back, as the steps after dispatch have left it. */
   response: Ending | undefined;
+  /** What has been reserved for it. */
+  charge: Charge | undefined;
+  /** What to keep of it, while capture is on. */
+  content: Content | undefined;
   /** Applied in order to each progress update; to return nothing is to drop it. */
   readonly progressFilters: ((progress: JsonObject) => JsonObject | undefined)[] = [];
 

@@ -1,4 +1,5 @@
 // Every way in which a call can end: what the agent is told, and what the record says.
+import type { JsonObject } from '../json/value.ts';
 import { type Answer, RPC_CODE, rpcError } from '../protocol/messages.ts';
 import type { Outcome } from '../records/model.ts';
 
@@ -34,13 +35,23 @@ export interface Ending {
   reason?: string;
 }
 
+interface RefusalDetails extends Partial<Pick<Ending, 'outcome' | 'reason'>> {
+  /** For a program to act on, beside the code. */
+  data?: JsonObject;
+}
+
 export function refusal(
   code: RefusalCode,
   message: string,
-  { outcome = 'rejected', reason = message }: Pick<Partial<Ending>, 'outcome' | 'reason'> = {},
+  { outcome = 'rejected', reason = message, data }: RefusalDetails = {},
 ): Ending {
   const rpcCode = code === 'unknown_tool' ? RPC_CODE.invalidParams : RPC_CODE.internal;
-  return { answer: rpcError(rpcCode, message, { code }), outcome, errorCode: code, reason };
+  return {
+    answer: rpcError(rpcCode, message, { code, ...data }),
+    outcome,
+    errorCode: code,
+    reason,
+  };
 }
 
 export function decision(

@@ -3,11 +3,14 @@ import { Call, type CallRequest, type Step } from './call.ts';
 import { type Ending, gatewayUnavailable, outcomeUnknown } from './ending.ts';
 import { collectApproval, requireApproval } from './steps/approval.ts';
 import { authenticate, checkReadiness } from './steps/authenticate.ts';
+import { captureAnswer, captureArguments } from './steps/capture.ts';
 import { maskSecrets, prepareCredential } from './steps/credential.ts';
 import { dispatch } from './steps/dispatch.ts';
+import { limitRate } from './steps/limit.ts';
 import { record, writeIntent } from './steps/record.ts';
 import { checkAuthority, resolveTarget } from './steps/resolve.ts';
 import { applyArgumentRules, applyResultRules } from './steps/rules.ts';
+import { priceCall, reserveSpend } from './steps/spend.ts';
 import { validateArguments } from './steps/validate.ts';
 
 /** Every call from every door, and every approved call again when it is dispatched. */
@@ -17,14 +20,19 @@ const STEPS: Step[] = [
   collectApproval,
   resolveTarget,
   checkAuthority,
+  limitRate,
   validateArguments,
   applyArgumentRules,
+  priceCall,
   requireApproval,
+  reserveSpend,
   prepareCredential,
   writeIntent,
+  captureArguments,
   dispatch,
   maskSecrets,
   applyResultRules,
+  captureAnswer,
 ];
 
 /** Never rejects, and resolves only once the call's record is durable or the caller is refused. */

@@ -1,4 +1,40 @@
+export const MAX_RATE_SECONDS = 31 * 86_400;
+
 export interface RateLimit {
   calls: number;
   perSeconds: number;
+}
+
+/** It opens with the first call after the last one closed, and lasts for the limit's seconds. */
+export interface Window {
+  openedAt: number;
+  used: number;
+}
+
+/** One of the limits that a call is under. */
+export interface Quota extends RateLimit {
+  on: 'agent' | 'tool';
+  /** Names its window among the agent's. */
+  field: string;
+}
+
+export interface Exhaustion {
+  quota: Quota;
+  retryAt: number;
+}
+
+/** Of the quotas that have no room now, the last to have some again. */
+export function exhaustion(
+  quotas: Quota[],
+  windows: Record<string, Window> | undefined,
+  now: number,
+): Exhaustion | undefined {
+  let last: Exhaustion | undefined;
+  for (const quota of quotas) {
+    const window = windows?.[quota.field];
+    if (!window || window.used < quota.calls) continue;
+    const retryAt = window.openedAt + quota.perSeconds * 1000;
+    if (retryAt > (last?.retryAt ?? now)) last = { quota, retryAt };
+  }
+  return last;
 }

@@ -30,8 +30,13 @@ export interface CallRecord {
   rule?: string;
   ruleAction?: RuleAction;
   approvalId?: string;
+  /** The tool's price when the call was made, if it had one. */
+  priceMicros?: number;
+  /** Set only for what was charged. */
   costMicros?: number;
   durationMs?: number;
+  /** Its arguments and result are kept, encrypted, apart from it. */
+  captured?: true;
   intent?: Intent;
 }
 
@@ -51,8 +56,10 @@ const recordSchema = new Schema<CallRecord>(
     rule: String,
     ruleAction: String,
     approvalId: String,
+    priceMicros: Number,
     costMicros: Number,
     durationMs: Number,
+    captured: Boolean,
     intent: Schema.Types.Mixed,
   },
   { versionKey: false },

@@ -1,4 +1,4 @@
-import type { Model } from 'mongoose';
+import type { ClientSession, Model } from 'mongoose';
 import type { Presence } from '../organization/presence.ts';
 import type { Database } from '../storage/database.ts';
 import { idFloor } from '../storage/ids.ts';
@@ -43,6 +43,11 @@ export class Records {
 
   get(id: string): Promise<CallRecord | null> {
     return this.#records.findById(id).lean();
+  }
+
+  /** For new records that must be stored together with something else. */
+  async addIn(session: ClientSession, records: CallRecord[]): Promise<void> {
+    await this.#records.insertMany(records, { session, lean: true });
   }
 
   /** An approval settles its own record, so only actions that ran without one are left to this. */

@@ -1,9 +1,55 @@
+import type { ClientSession } from 'mongoose';
+import type { CallRecord } from '../records/model.ts';
 import type { Foundation } from '../services.ts';
+import { Batcher } from '../storage/batcher.ts';
+import { inTransaction } from '../storage/database.ts';
+import type { Balances } from './balances.ts';
+import { Ledger } from './ledger.ts';
+import type { Account, Charge, Shortfall } from './model.ts';
 
+interface Reservation {
+  charge: Charge;
+  intent?: CallRecord;
+}
+
+/** Holds spend to its caps, exactly, across all processes. */
 export class Spend {
-  readonly foundation: Foundation;
+  readonly #ledger: Ledger;
+  readonly #reservations: Batcher<Reservation, Shortfall | undefined>;
 
-  constructor(foundation: Foundation) {
-    this.foundation = foundation;
+  constructor({ database, records }: Foundation) {
+    this.#ledger = new Ledger(database);
+    this.#reservations = new Batcher((reservations) =>
+      inTransaction(database, async (session) => {
+        const charges = reservations.map(({ charge }) => charge);
+        const shortfalls = await this.#ledger.post(session, charges);
+        const admitted = reservations.filter((_, position) => !shortfalls[position]);
+        const intents = admitted.flatMap(({ intent }) => intent ?? []);
+        if (intents.length > 0) await records.addIn(session, intents);
+        return shortfalls;
+      }),
+    );
+  }
+
+  /** Counts the charge if its caps have room. An intent is stored with it or not at all. */
+  reserve(charge: Charge, intent?: CallRecord): Promise<Shortfall | undefined> {
+    return this.#reservations.submit({ charge, intent });
+  }
+
+  /** The same, as the first step of a transaction that has more to decide. */
+  async reserveIn(session: ClientSession, charge: Charge): Promise<Shortfall | undefined> {
+    const [shortfall] = await this.#ledger.post(session, [charge]);
+    return shortfall;
+  }
+
+  /** Corrects a reserved charge to what was really spent, on the day that it was reserved. */
+  async settle(reserved: Charge, micros: number): Promise<void> {
+    // What has been spent is counted whatever a cap says.
+    const accounts = reserved.accounts.map(({ kind, name }) => ({ kind, name }));
+    await this.reserve({ accounts, at: reserved.at, micros: micros - reserved.micros });
+  }
+
+  balances(accounts: Account[], at: Date): Promise<Balances> {
+    return this.#ledger.balances(accounts, at);
   }
 }

@@ -1,8 +1,10 @@
 import { claimApproval, settleDispatched } from '../../approvals/claim.ts';
 import type { Services } from '../../services.ts';
+import type { Charge } from '../../spend/model.ts';
 import { PROGRESS_CEILING } from '../../upstream/session.ts';
 import type { Call, Step } from '../call.ts';
 import { type Ending, gatewayUnavailable, outcomeUnknown } from '../ending.ts';
+import { capExceeded, chargeFor, markCharged, releaseSpend } from './spend.ts';
 
 const NOT_WRITTEN = 'Records could not be written to MongoDB.';
 
@@ -17,25 +19,39 @@ async function storeIntent(call: Call, services: Services): Promise<Ending | und
     process: services.presence.processId,
     dueAt: new Date(Date.now() + longestMs),
   };
-  const { approval } = call.request;
-  try {
-    if (!approval) {
-      call.recordState = 'written';
-      await services.recorder.write({ ...call.record }, 'added');
-    } else if (!(await claimApproval(services, approval, call.record))) {
-      call.record.intent = undefined;
-      return gatewayUnavailable('Another process is dispatching this approval.');
-    }
-    return undefined;
-  } catch (error) {
+  const charge = chargeFor(call, services);
+  const obstacle = await commitTo(call, services, charge).catch((error: unknown) => {
     services.log.warn({ err: error, request: call.record._id }, 'An intent could not be written');
-    call.record.intent = undefined;
     return gatewayUnavailable(NOT_WRITTEN);
+  });
+  if (obstacle) call.record.intent = undefined;
+  else markCharged(call, charge);
+  return obstacle;
+}
+
+/** The intent, its charge and an approval's claim are one write: a crash leaves all or none. */
+async function commitTo(
+  call: Call,
+  services: Services,
+  charge: Charge | undefined,
+): Promise<Ending | undefined> {
+  const { approval } = call.request;
+  const intent = { ...call.record, costMicros: call.record.priceMicros };
+  if (approval) return claimApproval(services, approval, intent, charge);
+
+  call.recordState = 'written';
+  if (!charge) {
+    await services.recorder.write(intent, 'added');
+    return undefined;
   }
+  const shortfall = await services.spend.reserve(charge, intent);
+  return shortfall && capExceeded(shortfall);
 }
 
 /** The last step of every call, however it ended. An answer with no record is withheld. */
 export async function record(call: Call, services: Services, ending: Ending): Promise<Ending> {
+  if (ending.outcome === 'rejected') await releaseSpend(call, services);
+  if (call.content) await services.capture.keep(call.record, call.content);
   const { approval } = call.request;
   if (approval) await settleDispatched(services, approval, call, ending);
   if (call.recordState === 'with approval') return ending;
