@@ -1,4 +1,5 @@
-import { isObject, type JsonObject } from '../json/value.ts';
+import { isObject, type Json, type JsonObject, textOrNothing } from '../json/value.ts';
+import { RPC_CODE } from '../protocol/messages.ts';
 import { Exchange } from './exchange.ts';
 import { type HttpReply, statusFailure, UpstreamFailure } from './failure.ts';
 import { type Delivery, parseMessages, type Transport, type TransportOwner } from './transport.ts';
@@ -6,6 +7,8 @@ import { type Delivery, parseMessages, type Transport, type TransportOwner } fro
 const FAREWELL_MS = 2_000;
 /** Statuses at which a JSON-RPC error in the body is the answer, not a fault on the way. */
 const ANSWERING_STATUSES = new Set([400, 404, 500]);
+/** What a handler fails with, where a transport that turns a request away uses other codes. */
+const HANDLER_CODES = new Set<Json | undefined>([RPC_CODE.invalidParams, RPC_CODE.internal]);
 
 /** Streamable HTTP: each message is a POST, and a request's answer comes in its reply. */
 export class StreamableTransport implements Transport {
@@ -47,12 +50,13 @@ export class StreamableTransport implements Transport {
     if (message.method === 'initialize') this.#handshake = exchange;
 
     const outcome = exchange.reply.then((reply) => {
-      if (sessionId && forgetsSession(reply)) {
+      const error = errorAnswering(message, reply);
+      if (sessionId && forgetsSession(reply, error)) {
         this.#handshake = undefined;
         this.#owner.lose();
         throw statusFailure(reply);
       }
-      if (reply.status >= 300 && !carriesAnswer(reply, message)) throw statusFailure(reply);
+      if (reply.status >= 300 && !error) throw statusFailure(reply);
       if (reply.body) receive(reply.body);
       if (!answered) throw unanswered(reply);
     });
@@ -76,18 +80,23 @@ export class StreamableTransport implements Transport {
   }
 }
 
-/** The specification says 404, but many servers that have restarted say 400. */
-function forgetsSession({ status, body }: HttpReply): boolean {
+/**
+ * The specification says 404, but many servers that have restarted say 400. The request is then
+ * sent again, so an error that may be the tool's own must never count.
+ */
+function forgetsSession({ status, body }: HttpReply, error: JsonObject | undefined): boolean {
+  if (status === 404) return !error || /session/i.test(textOrNothing(error.message) ?? '');
   return (
-    status === 404 ||
-    (status === 400 && /session.?id|(no|invalid|unknown) session|not initialized/i.test(body))
+    status === 400 &&
+    !HANDLER_CODES.has(error?.code) &&
+    /session.?id|(no|invalid|unknown) session|not initialized/i.test(body)
   );
 }
 
-function carriesAnswer(reply: HttpReply, request: JsonObject): boolean {
-  if (!ANSWERING_STATUSES.has(reply.status) || request.method === 'initialize') return false;
+function errorAnswering(request: JsonObject, reply: HttpReply): JsonObject | undefined {
+  if (!ANSWERING_STATUSES.has(reply.status) || request.method === 'initialize') return undefined;
   const [message] = parseMessages(reply.body);
-  return isObject(message?.error) && message.id === request.id;
+  return isObject(message?.error) && message.id === request.id ? message.error : undefined;
 }
 
 function unanswered({ headers }: HttpReply): UpstreamFailure {
