@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { ClientSession, mongo } from 'mongoose';
 import type { Logger } from 'pino';
-import { type Database, isConnected } from '../storage/database.ts';
+import { type Database, isConnected, within } from '../storage/database.ts';
 import { type CallRecord, RECORDS_COLLECTION } from './model.ts';
 
 const WRITE_TIMEOUT_MS = 5_000;
@@ -111,6 +111,6 @@ export class Recorder {
         replaceOne: { filter: { _id: record._id }, replacement: record, upsert: true },
       })),
     ];
-    await this.#records.bulkWrite(operations, { timeoutMS: WRITE_TIMEOUT_MS });
+    await within(WRITE_TIMEOUT_MS, this.#records.bulkWrite(operations));
   }
 }

@@ -48,9 +48,29 @@ export function inTransaction<Result>(
   database: Database,
   work: (session: ClientSession) => Promise<Result>,
 ): Promise<Result> {
-  return database
-    .getClient()
-    .withSession((session) => session.withTransaction(work, { timeoutMS: TRANSACTION_TIMEOUT_MS }));
+  const giveUpAt = performance.now() + TRANSACTION_TIMEOUT_MS;
+  // Left alone, the driver would go on retrying long after the caller was told that it failed.
+  const attempt = (session: ClientSession) =>
+    performance.now() < giveUpAt ? work(session) : Promise.reject(lateError());
+  return within(
+    TRANSACTION_TIMEOUT_MS,
+    database.getClient().withSession((session) => session.withTransaction(attempt)),
+  );
+}
+
+/**
+ * The driver has no deadline of its own, and waits for ever on a silent server or on a socket that
+ * closed as it wrote. An operation that is given up on may still take effect.
+ */
+export function within<Result>(timeoutMs: number, operation: Promise<Result>): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const deadline = setTimeout(() => reject(lateError()), timeoutMs);
+    void operation.then(resolve, reject).then(() => clearTimeout(deadline));
+  });
+}
+
+function lateError(): Error {
+  return new mongoose.MongooseError('MongoDB did not answer in time');
 }
 
 export function isDuplicateKey(error: unknown): boolean {

@@ -1,14 +1,17 @@
 import { randomBytes } from 'node:crypto';
 
+const LAST_SEQUENCE = 0xffff;
+
 const processTag = randomBytes(4).toString('hex');
 let lastMs = 0;
 let sequence = 0;
 
 /** 24 hex digits that sort by time, so that the primary index also gives "newest first". */
 export function newId(): string {
-  const now = Date.now();
-  sequence = now > lastMs ? 0 : sequence + 1;
-  lastMs = Math.max(now, lastMs);
+  // A clock that was set back stays behind for longer than the sequence lasts.
+  const ms = Math.max(Date.now(), sequence === LAST_SEQUENCE ? lastMs + 1 : lastMs);
+  sequence = ms > lastMs ? 0 : sequence + 1;
+  lastMs = ms;
   return idFloor(lastMs) + sequence.toString(16).padStart(4, '0') + processTag;
 }
 
