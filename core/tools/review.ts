@@ -96,7 +96,19 @@ function approve({ name, discovered, declaration }: Tool): Declaration {
     throw Problem.conflict('tool_invalid', `Tool "${name}" is malformed. ${discovered.fault}`);
   if (declaration?.hash === discovered.hash) return declaration;
   const { classification, actionType } = suggestionFor(discovered);
+  if (declaration && stopsReading(declaration, classification))
+    return { classification, actionType, ...discovered };
   return { classification, actionType, ...declaration, ...discovered };
+}
+
+/** It ran unattended on the strength of a hint that it no longer gives, so its review starts over. */
+function stopsReading(
+  { definition, hash, classification }: Declaration,
+  suggested: Classification,
+): boolean {
+  const saidItReads =
+    definition !== undefined && suggestionFor({ definition, hash }).classification === 'data';
+  return saidItReads && classification !== 'action' && suggested === 'action';
 }
 
 type Kind = Pick<Declaration, 'classification' | 'actionType'>;

@@ -1,4 +1,4 @@
-import { Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv';
+import { _ as code, Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv';
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import RE2 from 're2';
@@ -11,6 +11,14 @@ export type Validator = (args: Json) => string | undefined;
 
 /** Under these, a pattern that accepts too much makes the schema accept too little. */
 const INVERTING_KEYWORDS = /"(not|oneOf|if|patternProperties|maxContains)":/;
+/** How many references one validation may follow. Real schemas need a few for each value. */
+const FREE_STEPS = 100_000;
+const STEPS_PER_VALUE = 20;
+
+class OutOfSteps extends Error {}
+
+/** Validation is synchronous, so one count serves every schema. */
+let stepsLeft = 0;
 
 /** @returns nothing if the schema cannot be compiled, which leaves validation to the server */
 export function compileValidator(inputSchema: JsonObject): Validator | undefined {
@@ -55,7 +63,7 @@ function tryToCompile(Dialect: Dialect, schema: JsonObject): ValidateFunction | 
   };
   try {
     // An instance for each schema, so that one server's `$id` never resolves in another's.
-    const validate = withLinearUniqueness(new Dialect(options)).compile(schema);
+    const validate = withStepLimit(withLinearUniqueness(new Dialect(options))).compile(schema);
     return skippedPattern && INVERTING_KEYWORDS.test(JSON.stringify(schema)) ? undefined : validate;
   } catch {
     return undefined;
@@ -80,15 +88,43 @@ function withLinearUniqueness(ajv: InstanceType<Dialect>): InstanceType<Dialect>
   return ajv;
 }
 
+/** References can double the work at each level, and no other call is served meanwhile. */
+function withStepLimit(ajv: InstanceType<Dialect>): InstanceType<Dialect> {
+  for (const keyword of ['$ref', '$dynamicRef', '$recursiveRef']) {
+    const definition = ajv.getKeyword(keyword);
+    if (typeof definition !== 'object' || !('code' in definition)) continue;
+    const follow = definition.code;
+    definition.code = (context) => {
+      context.gen.code(code`${context.gen.scopeValue('func', { ref: takeStep })}()`);
+      follow(context);
+    };
+  }
+  return ajv;
+}
+
+function takeStep(): void {
+  if (--stepsLeft < 0) throw new OutOfSteps();
+}
+
 function faultOf(validate: ValidateFunction, args: Json): string | undefined {
+  const plain = withPlainNumbers(args);
+  stepsLeft = FREE_STEPS + STEPS_PER_VALUE * valuesIn(plain);
   try {
-    return validate(withPlainNumbers(args))
-      ? undefined
-      : validate.errors?.slice(0, 5).map(describe).join('; ');
-  } catch {
+    return validate(plain) ? undefined : validate.errors?.slice(0, 5).map(describe).join('; ');
+  } catch (error) {
+    if (error instanceof OutOfSteps)
+      return 'arguments are too intricate to check against the schema';
     // A schema that refers to itself without end.
     return undefined;
   }
+}
+
+function valuesIn(value: Json | undefined): number {
+  if (typeof value !== 'object' || value === null) return 1;
+  return Object.values(value as JsonObject).reduce<number>(
+    (sum, member) => sum + valuesIn(member),
+    1,
+  );
 }
 
 function describe({ instancePath, message = 'is not valid', params }: ErrorObject): string {
