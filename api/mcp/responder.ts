@@ -11,7 +11,8 @@ export class Responder {
   readonly #mayStream: boolean;
 
   constructor(request: IncomingMessage, response: ServerResponse) {
-    this.#response = response;
+    // Each call of a batch listens for the hang-up.
+    this.#response = response.setMaxListeners(0);
     this.#mayStream = request.headers.accept?.includes('text/event-stream') ?? false;
   }
 

@@ -9,7 +9,15 @@ export type Trust = 'admin' | 'public';
 export type AddressClass = 'public' | 'loopback' | 'private' | 'link-local' | 'unroutable';
 
 /** Cloud metadata services that live outside the link-local ranges. */
-const METADATA = ['fd00:ec2::254/128', 'fd20:ce::254/128', '100.100.100.200/32'].map(parseNetwork);
+const METADATA = [
+  'fd00:ec2::254/128',
+  'fd20:ce::254/128',
+  '100.100.100.200/32',
+  '168.63.129.16/32',
+  '192.0.0.192/32',
+].map(parseNetwork);
+/** The only part of IPv6 that is handed out on the internet. */
+const GLOBAL_IPV6 = ['2000::/3'].map(parseNetwork);
 const UNROUTABLE = new Set(['unspecified', 'broadcast', 'multicast', 'teredo']);
 
 /** An address range, or a single address. */
@@ -24,7 +32,9 @@ export function classifyAddress(text: string, trustedNetworks: Network[] = []): 
   const range = address.range();
   if (range === 'linkLocal' || liesIn(address, METADATA)) return 'link-local';
   if (UNROUTABLE.has(range)) return 'unroutable';
-  if (range === 'unicast' || liesIn(address, trustedNetworks)) return 'public';
+  const isGlobal =
+    range === 'unicast' && (address.kind() === 'ipv4' || liesIn(address, GLOBAL_IPV6));
+  if (isGlobal || liesIn(address, trustedNetworks)) return 'public';
   return range === 'loopback' ? 'loopback' : 'private';
 }
 

@@ -57,8 +57,22 @@ function cookieValuesOf(secret: string): string[] {
 /** The forms that a value takes when a server prints it inside JSON, a URL or a header. */
 function spellingsOf(secret: string): string[] {
   const inJson = JSON.stringify(secret).slice(1, -1);
-  const plain = [secret, inJson, inJson.replaceAll('/', '\\/'), encodeURIComponent(secret)];
+  const inForm = new URLSearchParams({ '': secret }).toString().slice(1);
+  const plain = [secret, inJson, inJson.replaceAll('/', '\\/'), encodeURIComponent(secret), inForm];
   if (secret.length < UNMISTAKABLE_LENGTH) return plain;
-  const bytes = Buffer.from(secret);
-  return [...plain, bytes.toString('base64').replace(/=+$/, ''), bytes.toString('base64url')];
+  const urlSafe = inBase64(Buffer.from(secret));
+  const standard = urlSafe.map((text) => text.replaceAll('-', '+').replaceAll('_', '/'));
+  return [...plain, ...urlSafe, ...standard];
+}
+
+/** Alone, and at each of the three offsets in a longer text, less the digits shared with that text. */
+function inBase64(secret: Buffer): string[] {
+  const embedded = [0, 1, 2].map((offset) => {
+    const bytes = Buffer.concat([Buffer.alloc(offset), secret]);
+    const digitsOf = (length: number) => (length * 8) / 6;
+    return bytes
+      .toString('base64url')
+      .slice(Math.ceil(digitsOf(offset)), Math.floor(digitsOf(bytes.length)));
+  });
+  return [secret.toString('base64url'), ...embedded];
 }

@@ -44,6 +44,8 @@ export class Payloads {
   async read(payload: string): Promise<Json | undefined> {
     const chunks = await this.#chunks.find({ payload }).sort({ position: 1 });
     if (chunks.length === 0) return undefined;
-    return parseJson(this.#vault.open(Buffer.concat(chunks.map((chunk) => chunk.sealed)), payload));
+    const text = this.#vault.open(Buffer.concat(chunks.map((chunk) => chunk.sealed)), payload);
+    // Its depth was limited when it came in, and it has been wrapped since.
+    return parseJson(text, Infinity);
   }
 }
