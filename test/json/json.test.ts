@@ -1,0 +1,92 @@
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { canonicalJson } from '../../core/json/canonical.ts';
+import { NestingError, parseJson } from '../../core/json/parse.ts';
+import { transform, withPlainNumbers } from '../../core/json/transform.ts';
+
+const number = fc.stringMatching(/^-?(0|[1-9]\d{0,24})(\.\d{1,20})?([eE][+-]?\d{1,3})?$/);
+// Full of what could throw the scanner off.
+const text = fc.string({ unit: fc.constantFrom('"', '\\', '[', '{', ']', '1.0', '-0', 'e', '😀') });
+
+/** JSON text as `JSON.stringify` lays it out, with numbers in every spelling. */
+const { source } = fc.letrec((tie) => ({
+  source: fc.oneof(
+    { maxDepth: 4 },
+    fc.oneof(
+      number,
+      fc.constantFrom('null', 'true', 'false'),
+      text.map((leaf) => JSON.stringify(leaf)),
+    ),
+    fc.array(tie('source'), { maxLength: 4 }).map((items) => `[${items.join()}]`),
+    fc
+      .uniqueArray(
+        fc.tuple(fc.oneof(text, fc.constantFrom('__proto__', 'rawJSON')), tie('source')),
+        {
+          selector: ([key]) => key,
+          maxLength: 4,
+        },
+      )
+      .map(
+        (members) =>
+          `{${members.map(([key, of]) => `${JSON.stringify(key)}:${String(of)}`).join()}}`,
+      ),
+  ),
+}));
+
+const depthOf = (value) =>
+  typeof value === 'object' && value ? 1 + Math.max(0, ...Object.values(value).map(depthOf)) : 0;
+const holds = (...property) => fc.assert(fc.property(...property), { numRuns: 500 });
+
+test('what is parsed is written back byte for byte', async () => {
+  await holds(source, (json) => expect(JSON.stringify(parseJson(json))).toBe(json));
+});
+
+test('with plain numbers it is what JSON.parse gives', async () => {
+  await holds(source, (json) =>
+    expect(withPlainNumbers(parseJson(json))).toEqual(JSON.parse(json)),
+  );
+});
+
+test('the nesting limit is exact, whatever brackets the strings hold', async () => {
+  await holds(source, (inner) => {
+    const json = `[${inner}]`;
+    const depth = depthOf(JSON.parse(json));
+    expect(() => parseJson(json, depth)).not.toThrow();
+    expect(() => parseJson(json, depth - 1)).toThrow(NestingError);
+  });
+});
+
+test('text that is cut off is a syntax error', async () => {
+  await holds(source, fc.nat(), (inner, at) => {
+    const json = `[${inner}]`;
+    expect(() => parseJson(json.slice(0, at % json.length))).toThrow(SyntaxError);
+  });
+});
+
+test('the canonical form loses nothing, and is its own canonical form', async () => {
+  await holds(source, (json) => {
+    const canonical = canonicalJson(parseJson(json));
+    expect(canonical).toHaveLength(json.length);
+    expect(JSON.parse(canonical)).toEqual(JSON.parse(json));
+    expect(canonicalJson(parseJson(canonical))).toBe(canonical);
+  });
+});
+
+test('the canonical form orders keys by UTF-16 code unit', () => {
+  expect(canonicalJson({ '\ufb33': 0, '😀': 0, a: 0, B: 0, 9: 0, 10: 0, gone: undefined })).toBe(
+    '{"10":0,"9":0,"B":0,"a":0,"😀":0,"\ufb33":0}',
+  );
+});
+
+test('a transform leaves its input alone, and shares it when nothing changes', async () => {
+  await holds(source, (json) => {
+    const value = parseJson(json);
+    expect(transform(value, (leaf) => leaf)).toBe(value);
+    transform(
+      value,
+      () => 0,
+      (key) => `${key}!`,
+    );
+    expect(JSON.stringify(value)).toBe(json);
+  });
+});
