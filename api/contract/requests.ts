@@ -49,8 +49,8 @@ export const requestRoutes = {
     access: 'requests.content.read',
     reply: z.object({
       arguments: z.unknown(),
-      result: z.unknown().describe('Null if there was none, or a rule blocked it'),
-      error: z.unknown().describe("The server's JSON-RPC error, or null"),
+      result: z.unknown().describe('The result that the agent got, or null'),
+      error: z.unknown().describe('The JSON-RPC error that the agent got, or null'),
     }),
   },
   'GET /api/capture': {

@@ -1,6 +1,5 @@
 import type { Agent } from '../access/model.ts';
 import type { Approval } from '../approvals/model.ts';
-import type { Content } from '../capture/capture.ts';
 import type { Credential } from '../connectors/credentials.ts';
 import type { Connector } from '../connectors/model.ts';
 import type { Json, JsonObject } from '../json/value.ts';
@@ -65,8 +64,8 @@ export class Call {
   response: Ending | undefined;
   /** What has been reserved for it. */
   charge: Charge | undefined;
-  /** What to keep of it, while capture is on. */
-  content: Content | undefined;
+  /** Set if it was dispatched while capture was on. */
+  capturedArguments: Json | undefined;
   /** Applied in order to each progress update; to return nothing is to drop it. */
   readonly progressFilters: ((progress: JsonObject) => JsonObject | undefined)[] = [];
 

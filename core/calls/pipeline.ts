@@ -3,7 +3,7 @@ import { Call, type CallRequest, type Step } from './call.ts';
 import { type Ending, gatewayUnavailable, outcomeUnknown } from './ending.ts';
 import { collectApproval, requireApproval } from './steps/approval.ts';
 import { authenticate, checkReadiness } from './steps/authenticate.ts';
-import { captureAnswer, captureArguments } from './steps/capture.ts';
+import { captureArguments } from './steps/capture.ts';
 import { maskSecrets, prepareCredential } from './steps/credential.ts';
 import { dispatch } from './steps/dispatch.ts';
 import { limitRate } from './steps/limit.ts';
@@ -32,7 +32,6 @@ const STEPS: Step[] = [
   dispatch,
   maskSecrets,
   applyResultRules,
-  captureAnswer,
 ];
 
 /** Never rejects, and resolves only once the call's record is durable or the caller is refused. */

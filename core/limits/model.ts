@@ -1,4 +1,4 @@
-export const MAX_RATE_SECONDS = 31 * 86_400;
+export const MAX_RATE_SECONDS = 86_400;
 
 export interface RateLimit {
   calls: number;

@@ -16,7 +16,7 @@ const charge = fc.record({
 const periodOf = (at, per) => at.toISOString().slice(0, per === 'day' ? 10 : 7);
 
 test('a charge is admitted exactly when all its caps have room, as caps and days change', () => {
-  fc.assert(
+  return fc.assert(
     fc.property(fc.array(charge, { maxLength: 60, size: 'max' }), (charges) => {
       const balances = new Balances();
       const admitted = [];
@@ -42,7 +42,7 @@ test('a period ends at the first instant of the next one', () => {
     max: new Date('2200-01-01'),
     noInvalidDate: true,
   });
-  fc.assert(
+  return fc.assert(
     fc.property(at, fc.constantFrom('day', 'month'), (now, per) => {
       const end = periodEnd(per, now);
       expect(periodOf(new Date(end - 1), per)).toBe(periodOf(now, per));

@@ -1,33 +1,21 @@
-import { mkdtempDisposable, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { stringify } from 'yaml';
+import { hash } from '@node-rs/argon2';
+import { uniqueName } from '../support/admin.ts';
 import { wireClient } from '../support/agent.ts';
+import { applyConfig, declared } from '../support/config.ts';
 
 /**
  * Declares connectors from a file, which alone can give a tool a price, a limit or a rule.
  * Each is `{ id, upstream, tools: { name: declaration }, ...further fields }`.
  */
 export async function applyFile(sluice, connectors, { env, ...rest } = {}) {
-  const declared = [];
-  for (const { upstream, tools, ...fields } of connectors) {
-    const { url } = upstream;
-    const found = await sluice.admin.post('/api/connectors/test', { url });
-    const hashOf = (name) => found.tools.find((tool) => tool.name === name).hash;
-    const declarations = Object.entries(tools).map(([name, declaration]) => ({
-      name,
-      classification: 'data',
-      schemaHash: hashOf(name),
-      ...declaration,
-    }));
-    declared.push({ ...fields, url, tools: declarations });
-  }
-  await using folder = await mkdtempDisposable(join(tmpdir(), 'sluice-file-'));
-  const file = join(folder.path, 'organization.yaml');
-  await writeFile(file, stringify({ ...rest, connectors: declared }));
-  const { code, stdout, stderr } = await sluice.command(['config:apply', file], env);
-  if (code !== 0) throw new Error(stdout + stderr);
-  for (const { id } of connectors) await sluice.admin.post(`/api/connectors/${id}/check`);
+  const entries = connectors.map(({ upstream, tools, ...fields }) => ({
+    ...fields,
+    url: upstream.url,
+    tools: upstream.tools.flatMap((tool) =>
+      tools[tool.name] ? declared(tool, tools[tool.name]) : [],
+    ),
+  }));
+  await applyConfig(sluice, { ...rest, connectors: entries }, env);
 }
 
 /** An agent in a team of its own, on the bridge to one connector. */
@@ -74,4 +62,31 @@ export function operationsOn(sluice, collection, work) {
     await profile.drop();
     return count;
   });
+}
+
+/** Stores a person who has only these permissions. @returns what they sign in with */
+export async function addPerson(sluice, permissions) {
+  const id = uniqueName('person');
+  const [email, password] = [`${id}@example.com`, 'a long enough password'];
+  const createdAt = new Date().toISOString();
+  const row = { id, name: id, email, permissions, createdAt, passwordHash: await hash(password) };
+  await sluice.withDatabase(async (database) => {
+    const entries = database.collection('organization');
+    const revision = (await entries.findOne({ _id: 'revision' })).revision + 1;
+    await entries.insertOne({ _id: `people/${id}`, revision, write: { kind: 'people', id, row } });
+    await entries.updateOne({ _id: 'revision' }, { $set: { revision } });
+  });
+  // Any change makes the process catch up first.
+  await sluice.admin.put('/api/capture', await sluice.admin.get('/api/capture'));
+  return { email, password };
+}
+
+/** @returns how to send admin requests as such a person */
+export async function signInWith(sluice, permissions) {
+  const headers = { 'content-type': 'application/json', origin: sluice.url };
+  const send = (method, path, body) =>
+    fetch(sluice.url + path, { method, headers, body: JSON.stringify(body) });
+  const session = await send('POST', '/api/session', await addPerson(sluice, permissions));
+  headers.cookie = session.headers.getSetCookie()[0].split(';')[0];
+  return send;
 }

@@ -51,7 +51,13 @@ async function commitTo(
 /** The last step of every call, however it ended. An answer with no record is withheld. */
 export async function record(call: Call, services: Services, ending: Ending): Promise<Ending> {
   if (ending.outcome === 'rejected') await releaseSpend(call, services);
-  if (call.content) await services.capture.keep(call.record, call.content);
+  if (call.capturedArguments !== undefined) {
+    // The agent's own answer, so nothing is kept that masking or a rule withheld from it.
+    await services.capture.keep(call.record, {
+      arguments: call.capturedArguments,
+      ...ending.answer,
+    });
+  }
   const { approval } = call.request;
   if (approval) await settleDispatched(services, approval, call, ending);
   if (call.recordState === 'with approval') return ending;
