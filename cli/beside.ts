@@ -8,6 +8,8 @@ import { createServices } from './services.ts';
 import { readSettings } from './settings.ts';
 import { temporalClient, workflowsOn } from './temporal/client.ts';
 
+export class NotRunning extends StartupError {}
+
 /** Runs a command on the data of a running Sluice, found through the same settings. */
 export async function besideRunningSluice<Result>(
   work: (services: Services) => Promise<Result>,
@@ -16,7 +18,7 @@ export async function besideRunningSluice<Result>(
   const folder = new DataFolder(settings.SLUICE_DATA_DIR);
   const mongoUri = settings.MONGODB_URI ?? (folder.read('mongodb.pid') && embeddedMongoUri(folder));
   if (!mongoUri) {
-    throw new StartupError(
+    throw new NotRunning(
       `No Sluice is running in ${folder.root}: start it, or give this command the settings that it runs with.`,
     );
   }

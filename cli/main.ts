@@ -37,6 +37,34 @@ program
   });
 
 program
+  .command('preflight')
+  .description('show what applying a file would do, and reach its connectors; changes nothing')
+  .argument('<file>')
+  .option('--against <period>', 'hold the calls of the last period, such as 7d, against the file')
+  .option('--strict', 'exit with 1 if there is a warning')
+  .action(async (file: string, options: { against?: string; strict?: boolean }) => {
+    const { preflight } = await import('./commands/preflight.ts');
+    await preflight(file, options);
+  });
+
+program
+  .command('config:export')
+  .description('print the running organization as YAML')
+  .option('--take-over', 'write it so that applying it takes over what the console keeps')
+  .action(async (options: { takeOver?: boolean }) => {
+    const { printExport } = await import('./commands/config-export.ts');
+    await printExport(options);
+  });
+
+program
+  .command('config:schema')
+  .description("print the JSON Schema of an organization's file, for editors")
+  .action(async () => {
+    const { jsonSchema } = await import('../core/config/schema.ts');
+    process.stdout.write(`${JSON.stringify(jsonSchema(), null, 2)}\n`);
+  });
+
+program
   .command('config:apply')
   .description('swap an organization file into the running Sluice, whole or not at all')
   .argument('<file>')

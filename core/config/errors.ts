@@ -1,5 +1,5 @@
 // Errors of meaning. They are looked for in what remains of a misshapen file too.
-import { parseServerUrl } from '../connectors/connection-form.ts';
+import { parseServerUrl } from '../connectors/server-url.ts';
 import { ruleFaults } from '../rules/check.ts';
 import type { Place } from './place.ts';
 import type { AgentEntry, ConnectorEntry, Declared, ModelEntry, ToolEntry } from './schema.ts';

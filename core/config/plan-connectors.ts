@@ -1,15 +1,16 @@
-import { secretsOf } from '../connectors/credentials.ts';
+import { appSecretOf } from '../connectors/connection-form.ts';
 import { forgetServer, replaceSecrets } from '../connectors/manage.ts';
-import type { Connector } from '../connectors/model.ts';
+import type { Connector, OwnApp } from '../connectors/model.ts';
 import type { Draft } from '../organization/draft.ts';
 import { newId } from '../storage/ids.ts';
-import type { Declaration, Tool } from '../tools/model.ts';
+import { type Declaration, defaultActionType, type Tool } from '../tools/model.ts';
 import { putTool, withTools } from '../tools/reconcile.ts';
-import type { Secret } from '../vault/secrets.ts';
+import { type Secret, secretName } from '../vault/secrets.ts';
+import type { Path } from './findings.ts';
 import type { Place } from './place.ts';
 import { type Planning, requireTeam, resolveReference } from './planning.ts';
 import type { ConnectorEntry, ToolEntry } from './schema.ts';
-import { addressOf, serverOf, type ServerWithSecrets, UNREVEALED } from './server.ts';
+import { addressOf, type Server, serverOf, type ServerWithSecrets, UNREVEALED } from './server.ts';
 
 export function planConnector(planning: Planning, entry: ConnectorEntry, place: Place): void {
   const { draft, vault } = planning;
@@ -22,7 +23,8 @@ export function planConnector(planning: Planning, entry: ConnectorEntry, place: 
   const found = resolveServer(planning, entry, place);
   if (!found) return;
   const isSameServer = stored && addressOf(stored) === addressOf(found.server);
-  if (entry.auth) keepAuthorization(planning, found, isSameServer ? stored : undefined, place);
+  replaceSecrets(draft, vault, id, found.secrets);
+  if (isSameServer) keepTokenEndpoint(draft, stored, found.server);
 
   const { connection: _connection, stdio: _stdio, ...kept } = stored ?? {};
   draft.put('connectors', {
@@ -38,7 +40,6 @@ export function planConnector(planning: Planning, entry: ConnectorEntry, place: 
     instructions: isSameServer ? stored.instructions : undefined,
     ...found.server,
   });
-  replaceSecrets(draft, vault, id, found.secrets);
   if (stored && !isSameServer) forgetServer(draft, id);
   declareTools(draft, entry);
 }
@@ -49,28 +50,34 @@ function resolveServer(
   place: Place,
 ): ServerWithSecrets | undefined {
   const address = addressOf(serverOf(entry, UNREVEALED).server);
-  const wasEnteredHere = ({ connector = '' }: Secret) => {
+  const wasEnteredFor = (path: Path, { id, connector = '' }: Secret) => {
     const holder = planning.draft.before.connectors.get(connector);
-    return !!holder && holder.scope.kind !== 'personal' && addressOf(holder) === address;
+    if (!holder || holder.scope.kind === 'personal' || addressOf(holder) !== address) return false;
+    // A client secret goes to the authorization server, and all others to the MCP server.
+    return path[0] === 'oauth'
+      ? id === secretName(appSecretOf(entry.id))
+      : id !== secretName(appSecretOf(connector));
   };
   return place.attempt(() =>
     serverOf(entry, (reference, path) =>
-      resolveReference(planning, reference, place.at(...path), wasEnteredHere),
+      resolveReference(planning, reference, place.at(...path), (secret) =>
+        wasEnteredFor(path, secret),
+      ),
     ),
   );
 }
 
-/** Authorizing takes a person and a browser, so a file can only keep what one has given. */
-function keepAuthorization(
-  _planning: Planning,
-  _found: ServerWithSecrets,
-  _stored: Connector | undefined,
-  place: Place,
-): void {
-  void secretsOf;
-  place
-    .at('auth')
-    .error('No connector with this id and url uses OAuth; connect it in the console first.');
+/** A client secret stays tied to the endpoint that it was first sent to, until it is replaced. */
+function keepTokenEndpoint(draft: Draft, stored: Connector, server: Server): void {
+  const app = appOf(server);
+  const name = secretName(appSecretOf(stored.id));
+  const isSameSecret =
+    draft.get('secrets', name)?.sealed === draft.before.secrets.get(name)?.sealed;
+  if (app && isSameSecret) app.tokenEndpoint = appOf(stored)?.tokenEndpoint;
+}
+
+function appOf({ connection }: Server): OwnApp | undefined {
+  return connection?.auth.kind === 'oauth' ? connection.auth.app : undefined;
 }
 
 function declareTools(draft: Draft, connector: ConnectorEntry): void {
@@ -92,7 +99,7 @@ function declarationOf(entry: ToolEntry, { declaration }: Tool): Declaration {
     hash,
     definition: declaration?.hash === hash ? declaration.definition : undefined,
     classification,
-    actionType: entry.actionType ?? (classification === 'action' ? 'sends_outside' : 'read'),
+    actionType: entry.actionType ?? defaultActionType(classification),
     approval: entry.approval,
     rules: entry.rules.length > 0 ? entry.rules : undefined,
     autoExecute: entry.autoExecute,

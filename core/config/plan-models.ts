@@ -1,4 +1,4 @@
-import { parseServerUrl } from '../connectors/connection-form.ts';
+import { parseServerUrl } from '../connectors/server-url.ts';
 import type { Draft } from '../organization/draft.ts';
 import { storeSecret } from '../vault/secrets.ts';
 import type { Place } from './place.ts';

@@ -56,7 +56,7 @@ const spendCap = z
   .strictObject({ micros, per: z.enum(SPEND_PERIODS) })
   .meta({ id: 'SpendCap', description: 'A million micros are one unit of your currency' });
 
-export const ruleEntry = z
+const ruleEntry = z
   .strictObject({
     id: identifier.describe('Unique in the file'),
     action: z.enum(RULE_ACTIONS),
@@ -111,7 +111,14 @@ const connectorEntry = z
     urlSecrets: placeholders.describe('The secret for each {name} in the url'),
     transport: z.enum(['auto', 'http', 'sse']).optional().describe('Left out, auto'),
     token: secret.optional().describe('Sent as a bearer token'),
-    auth: z.literal('oauth').optional().describe('Keeps the authorization given in the console'),
+    oauth: z
+      .strictObject({
+        clientId: z.string().optional(),
+        clientSecret: secret.optional(),
+        scope: z.string().optional(),
+      })
+      .optional()
+      .describe('{} is enough for most servers. A person then authorizes it in the console'),
     headers: z.record(z.string(), valueOrSecret).optional(),
     stdio: stdio.optional().describe('A local server, in place of url'),
     enabled: z.boolean().default(true),
@@ -213,3 +220,7 @@ export type ModelEntry = Declared['models'][number];
 
 /** The file as it is written. */
 export type Written = z.input<typeof organizationSchema>;
+export type WrittenEntry<Section extends Exclude<keyof Written, 'capture'>> = NonNullable<
+  Written[Section]
+>[number];
+export type WrittenTool = z.input<typeof toolEntry>;

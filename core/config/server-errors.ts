@@ -1,14 +1,15 @@
 // Errors in how a connector's entry says to reach its server.
-import { parseServerUrl } from '../connectors/connection-form.ts';
+import { unescape } from 'node:querystring';
 import { headerNameFaults, headerValueFault } from '../connectors/headers.ts';
 import { localPackageFaults } from '../connectors/local.ts';
+import { parseServerUrl, placeholdersIn } from '../connectors/server-url.ts';
 import type { Place } from './place.ts';
 import type { ConnectorEntry } from './schema.ts';
 import type { Remains } from './shape.ts';
 
 type Entry = Remains<ConnectorEntry>;
 
-const REMOTE_KEYS = ['url', 'urlSecrets', 'transport', 'token', 'auth', 'headers'] as const;
+const REMOTE_KEYS = ['url', 'urlSecrets', 'transport', 'token', 'oauth', 'headers'] as const;
 const PLACEHOLDER_NAME = /^[\w.-]{1,100}$/;
 
 export function checkServer(entry: Entry, place: Place): void {
@@ -24,7 +25,7 @@ export function checkServer(entry: Entry, place: Place): void {
 
   const authorizations = [
     entry.token && 'token',
-    entry.auth && 'auth',
+    entry.oauth && 'oauth',
     Object.keys(entry.headers ?? {}).some((name) => /^authorization$/i.test(name)) && 'headers',
   ].filter((key) => typeof key === 'string');
   if (authorizations.length > 1)
@@ -32,11 +33,17 @@ export function checkServer(entry: Entry, place: Place): void {
 }
 
 function checkUrl(url: string, entry: Entry, place: Place): void {
-  place.at('url').attempt(() => parseServerUrl(url));
-  const [, origin = '', rest = ''] = /^([^/]*\/*[^/?#]*)([^#]*)/.exec(url) ?? [];
-  if (origin.includes('{'))
-    place.at('url').error('A {name} can stand only in the path or the query; write the host out.');
-  else checkPlaceholders(entry.urlSecrets, [rest], 'the url', place.at('urlSecrets'));
+  const parsed = place.at('url').attempt(() => parseServerUrl(url));
+  checkPlaceholders(entry.urlSecrets, [url], 'the url', place.at('urlSecrets'));
+  if (
+    parsed &&
+    placeholdersIn(unescape(parsed.username + parsed.password) + parsed.host).length > 0
+  )
+    return place.at('url').error('A {name} can stand only in the path or the query; move it.');
+  for (const name of placeholdersIn(url).filter((name) => !(name in (entry.urlSecrets ?? {}))))
+    place
+      .at('url')
+      .error(`The url has {${name}}; add ${name}: { secret: env/NAME } to urlSecrets.`);
 }
 
 function checkPlaceholders(

@@ -1,5 +1,5 @@
 // How a connector's entry becomes a way to its server. The console's own form readers do the work.
-import { readConnectionForm } from '../connectors/connection-form.ts';
+import { type ConnectionForm, readConnectionForm } from '../connectors/connection-form.ts';
 import { readLocalPackageForm } from '../connectors/local.ts';
 import type { Connection, LocalPackage } from '../connectors/model.ts';
 import { canonicalJson } from '../json/canonical.ts';
@@ -30,46 +30,32 @@ export function addressOf({ connection, stdio }: Server): string {
 
 /** @throws a `Problem` if the server cannot be stored as it is stated */
 export function serverOf(entry: ConnectorEntry, reveal: Reveal): ServerWithSecrets {
-  if (!entry.stdio) return remoteServerOf(entry, reveal);
-  const { stdio, secrets } = readLocalPackageForm(entry.id, {
-    ...entry.stdio,
-    argSecrets: Object.fromEntries(
-      namedValues(entry.stdio.argSecrets, ['stdio', 'argSecrets'], reveal).map(
-        ({ name, value }) => [name, value],
-      ),
-    ),
-    env: namedValues(entry.stdio.env, ['stdio', 'env'], reveal),
-  });
-  return { server: { stdio }, secrets };
-}
+  const secretAt = (held: { secret: string } | undefined, ...path: Path) =>
+    held && reveal(held.secret, [...path, 'secret']);
+  const secretsAt = (held: ConnectorEntry['urlSecrets'] = {}, ...path: Path) =>
+    Object.fromEntries(namedValues(held, path, reveal).map(({ name, value }) => [name, value]));
 
-function remoteServerOf(entry: ConnectorEntry, reveal: Reveal): ServerWithSecrets {
-  const inUrl = namedValues(entry.urlSecrets, ['urlSecrets'], reveal);
-  const slotOf = (name: string): SecretReference => `secret://${entry.id}.url.${name}`;
-  const { connection, secrets } = readConnectionForm(
-    entry.id,
-    {
-      url: entry.url ?? '',
-      transport: entry.transport ?? 'auto',
-      auth: entry.token ? 'token' : 'none',
-      token: entry.token && reveal(entry.token.secret, ['token', 'secret']),
-      headers: namedValues(entry.headers, ['headers'], reveal),
-    },
-    'admin',
-    new Map(inUrl.map(({ name, value }) => [slotOf(name), value])),
-  );
-
-  // The form takes only query values whose key looks secret; a file may put one anywhere.
-  const taken = [...connection.urlSecrets];
-  for (const { name, value } of inUrl) {
-    const placeholder = `{${name}}`;
-    for (const { secret } of taken)
-      secrets.set(secret, secrets.get(secret)?.replaceAll(placeholder, () => value) ?? '');
-    connection.url = connection.url.replaceAll(encodeURI(placeholder), placeholder);
-    if (!connection.url.includes(placeholder) || secrets.has(slotOf(name))) continue;
-    connection.urlSecrets.push({ name, secret: slotOf(name) });
-    secrets.set(slotOf(name), value);
+  if (entry.stdio) {
+    const { stdio, secrets } = readLocalPackageForm(entry.id, {
+      ...entry.stdio,
+      argSecrets: secretsAt(entry.stdio.argSecrets, 'stdio', 'argSecrets'),
+      env: namedValues(entry.stdio.env, ['stdio', 'env'], reveal),
+    });
+    return { server: { stdio }, secrets };
   }
+  const form: ConnectionForm = {
+    url: entry.url ?? '',
+    urlSecrets: secretsAt(entry.urlSecrets, 'urlSecrets'),
+    transport: entry.transport ?? 'auto',
+    auth: entry.oauth ? 'oauth' : entry.token ? 'token' : 'none',
+    token: secretAt(entry.token, 'token'),
+    oauth: entry.oauth && {
+      ...entry.oauth,
+      clientSecret: secretAt(entry.oauth.clientSecret, 'oauth', 'clientSecret'),
+    },
+    headers: namedValues(entry.headers, ['headers'], reveal),
+  };
+  const { connection, secrets } = readConnectionForm(entry.id, form, 'admin');
   return { server: { connection }, secrets };
 }
 

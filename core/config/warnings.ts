@@ -30,12 +30,10 @@ function warnOfWrittenSecrets(connector: ConnectorEntry, place: Place): void {
     else if (isAlwaysSecret(name))
       header.warn(`Header ${name} has its secret in the file. Write { secret: env/NAME }.`);
   }
-  const { url, id } = connector;
-  if (url === undefined) return;
-  const bare = { ...connector, id, headers: undefined, token: undefined };
-  const inUrl = [...serverOf(bare, UNREVEALED).secrets.values()];
-  if (inUrl.some((value) => !value.includes(UNREVEALED('', []))))
-    place.at('url').warn('The url seems to hold a secret. Write {name}, and add urlSecrets.');
+  const { connection } = serverOf({ ...connector, headers: undefined }, UNREVEALED).server;
+  const isWritten = ({ name }: { name: string }) => !connector.urlSecrets?.[name];
+  if (connection && [...connection.headers, ...connection.urlSecrets].some(isWritten))
+    place.at('url').warn('The url seems to hold a secret. Move it to urlSecrets or a header.');
 }
 
 function warnOfTools(connector: ConnectorEntry, connectorPlace: Place): void {

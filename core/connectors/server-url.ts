@@ -84,6 +84,6 @@ export function takeUrlSecrets(
   return { url: withBraces(url.href), urlSecrets };
 }
 
-function placeholdersIn(text: string): string[] {
+export function placeholdersIn(text: string): string[] {
   return Array.from(text.matchAll(PLACEHOLDER), ([, name = '']) => name);
 }

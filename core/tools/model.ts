@@ -90,3 +90,7 @@ export function approvalOf(
 ): ApprovalMode {
   return declaration.approval ?? (declaration.classification === 'action' ? 'required' : 'none');
 }
+
+export function defaultActionType(classification: Classification): ActionType {
+  return classification === 'action' ? 'sends_outside' : 'read';
+}

@@ -1,0 +1,51 @@
+import { governanceOf } from '../organization/governance.ts';
+import type { Source } from '../organization/names.ts';
+import type { Snapshot } from '../organization/snapshot.ts';
+import { markOf } from './console-entries.ts';
+import { agentEntry, byId, connectorEntry, modelEntry, teamEntry, unlessEmpty } from './entries.ts';
+import { organizationSchema, type Written } from './schema.ts';
+import { writeYaml } from './write-yaml.ts';
+
+const HEADING = '# A Sluice organization. Its secrets stay in the vault and are only named here.\n';
+const CONSOLE_NOTE =
+  '# An apply passes over an entry with leftToConsole. Edit the entry or delete that\n# line, and the file takes it over.\n';
+
+/**
+ * The organization as a file which, applied, changes nothing.
+ * @param takeOver leaves nothing to the console, so that applying it moves everything to the file
+ */
+export function exportOrganization(snapshot: Snapshot, { takeOver = false } = {}): string {
+  let isAnyLeft = false;
+  const section = <Row extends { id: string; source: Source }, Entry extends object>(
+    name: 'connectors' | 'teams' | 'agents',
+    rows: Row[],
+    entryOf: (row: Row) => Entry,
+  ) =>
+    unlessEmpty(
+      byId(rows).map((row) => {
+        const entry = entryOf(row);
+        if (row.source === 'file' || takeOver) return entry;
+        isAnyLeft = true;
+        const [asRead = {}] = organizationSchema.shape[name].parse([entry]);
+        const identity = name === 'agents' ? { name: row.id } : { id: row.id };
+        return { ...identity, leftToConsole: markOf(asRead), ...entry };
+      }),
+    );
+
+  const { rules, capture } = governanceOf(snapshot);
+  const shared = snapshot.connectors.all().filter(({ scope }) => scope.kind !== 'personal');
+  const file: Written = {
+    capture,
+    rules: unlessEmpty(rules),
+    connectors: section('connectors', shared, (connector) => connectorEntry(snapshot, connector)),
+    toolSets: unlessEmpty(byId(snapshot.toolSets.all())),
+    teams: section('teams', snapshot.teams.all(), teamEntry),
+    agents: section('agents', snapshot.agents.all(), (agent) => agentEntry(snapshot, agent)),
+    models: unlessEmpty(byId(snapshot.models.all()).map(modelEntry)),
+  };
+  const personal =
+    shared.length < snapshot.connectors.all().length
+      ? '# Personal connectors are not shown: no file can state or change them.\n'
+      : '';
+  return HEADING + (isAnyLeft ? CONSOLE_NOTE : '') + personal + writeYaml(file);
+}
