@@ -1,0 +1,276 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { wireClient } from '../support/agent.ts';
+import { applyConfig, declared, saveFile } from '../support/config.ts';
+import { startSluice } from '../support/sluice.ts';
+import { actionTool, readTool, startUpstream, textResult } from '../support/upstream.ts';
+import { signInAsReader } from './reader.ts';
+
+const AWS_KEY = `AKIA${'IOSFODNN7EXAMPLE'}`;
+const env = {
+  CRM_AUTHORIZATION: 'Bearer crm-credential-0123\n',
+  URL_KEY: 'url-credential-0123',
+  HELPDESK_KEY: 'helpdesk-key-0123456789',
+  READER_KEY: 'reader-key-0123456789',
+};
+const lookup = readTool('lookup-customer', { run: () => textResult('Card 4111111111111111.') });
+const ticket = actionTool('create-ticket');
+const note = actionTool('add-note');
+const STALE_HASH = `sha256:${'1'.repeat(64)}`;
+
+let sluice, crm, hanging, helpdesk, text;
+
+beforeAll(async () => {
+  crm = await startUpstream({
+    tools: [
+      lookup,
+      ticket,
+      note,
+      readTool('drifted'),
+      readTool('new-read'),
+      actionTool('new-write'),
+      readTool('off'),
+    ],
+  });
+  hanging = await startUpstream({ intercept: () => true });
+  text = `
+rules:
+  - id: secrets
+    action: detect
+    match:
+      secrets: true
+connectors:
+  - id: hanging
+    url: ${hanging.url}
+  - id: crm
+    url: ${crm.url}?key={KEY}
+    urlSecrets:
+      KEY: { secret: env/URL_KEY }
+    headers:
+      Authorization: { secret: env/CRM_AUTHORIZATION }
+      X-Region: { value: env/CRM_AUTHORIZATION }
+    rules:
+      - id: no-bulk-export
+        action: block
+        applies: arguments
+        argument: query
+        match:
+          regex: "export all"
+    tools:
+      - name: create-ticket
+        classification: action
+        schemaHash: ${declared(ticket).schemaHash}
+        approval: required
+      - name: lookup-customer
+        classification: data
+        schemaHash: ${declared(lookup).schemaHash}
+        autoExecute: true
+        rules:
+          - id: card-numbers
+            action: redact
+            applies: results
+            match:
+              regex: "\\\\b[0-9]{13,19}\\\\b"
+      - { name: add-note, classification: action, approval: none, schemaHash: "${declared(note).schemaHash}" }
+      - name: drifted
+        classification: decision
+        schemaHash: ${STALE_HASH}
+        approval: required
+        autoExecute: true
+        costPerCallMicros: 0
+        rules: [{ id: short, action: block, match: { maxLength: 9 } }]
+      - { name: gone, classification: data, schemaHash: "${STALE_HASH}" }
+      - { name: "off", classification: data, enabled: false, schemaHash: "${declared(readTool('off')).schemaHash}" }
+toolSets:
+  - id: support
+    name: Support tools
+    tools:
+      - crm/lookup-customer
+      - crm/create-ticket
+teams:
+  - { id: support, allowance: ["connector:crm"] }
+agents:
+  - { name: helpdesk, team: support, key: { secret: env/HELPDESK_KEY }, policy: ["*"], approvalWaitSeconds: 0 }
+  - { name: reader, team: support, key: { secret: env/READER_KEY }, policy: ["toolset:support"], authority: { sends_outside: deny } }
+`;
+  sluice = await startSluice({ env: { ...env, SLUICE_CONFIG: saveFile(text) } });
+  helpdesk = wireClient(sluice, env.HELPDESK_KEY);
+  await expect.poll(() => helpdesk.toolNames()).toContain('crm__lookup-customer');
+});
+afterAll(() => Promise.all([sluice.stop(), crm.stop(), hanging.stop()]));
+
+const lastRecord = async () => (await sluice.admin.get('/api/requests?limit=1')).items[0];
+
+describe('a file applied at start, beside a server that never answers', () => {
+  test('serves only the tools that are declared and matched', async () => {
+    const { source, auth, tools } = await sluice.admin.get('/api/connectors/crm');
+    expect({ source, auth }).toEqual({ source: 'file', auth: 'headers' });
+    expect(Object.fromEntries(tools.map(({ name, state }) => [name, state]))).toEqual({
+      'add-note': 'matched',
+      'create-ticket': 'matched',
+      'lookup-customer': 'matched',
+      drifted: 'drift',
+      gone: 'missing',
+      off: 'disabled',
+      'new-read': 'undeclared',
+      'new-write': 'undeclared',
+    });
+    expect(await helpdesk.toolNames()).toEqual([
+      'crm__add-note',
+      'crm__create-ticket',
+      'crm__lookup-customer',
+      'sluice__wait_for_approval',
+    ]);
+    expect((await helpdesk.call('crm__drifted')).code).toBe('unknown_tool');
+  });
+
+  test('sends its secrets and its literals, and shows the secrets nowhere', async () => {
+    await helpdesk.call('crm__add-note');
+    expect(crm.requests.at(-1)).toMatchObject({
+      url: `/mcp?key=${env.URL_KEY}`,
+      headers: { authorization: env.CRM_AUTHORIZATION.trim(), 'x-region': 'env/CRM_AUTHORIZATION' },
+    });
+    const shown = [
+      sluice.output,
+      await sluice.admin.get('/api/connectors/crm'),
+      await sluice.admin.get('/api/config/export'),
+      await sluice.withDatabase((database) => database.collection('organization').find().toArray()),
+    ];
+    expect(JSON.stringify(shown)).not.toMatch(/credential-0123|key-0123456789/);
+  });
+
+  test('pauses an action unless its approval is none', async () => {
+    expect((await helpdesk.call('crm__create-ticket')).code).toBe('approval_pending');
+    expect((await helpdesk.call('crm__add-note', { a: 1 })).result).toMatchObject(
+      textResult('{"a":1}'),
+    );
+  });
+
+  test('grants a tool set, within the authority of the agent', async () => {
+    const reader = wireClient(sluice, env.READER_KEY);
+    expect((await reader.call('crm__lookup-customer')).code).toBeUndefined();
+    expect((await reader.call('crm__add-note')).code).toBe('unknown_tool');
+    expect((await reader.call('crm__create-ticket')).code).toBe('authority_denied');
+  });
+
+  test('holds the rules of all three levels', async () => {
+    await helpdesk.call('crm__add-note', { text: AWS_KEY });
+    expect(await lastRecord()).toMatchObject({
+      outcome: 'succeeded',
+      rule: 'secrets',
+      rule_action: 'detect',
+    });
+
+    const sent = crm.calls.length;
+    const { error } = await helpdesk.call('crm__lookup-customer', { query: 'export all of it' });
+    expect(error).toMatchObject({
+      code: -32603,
+      message: 'Tool invocation blocked by policy',
+      data: { code: 'rule_blocked' },
+    });
+    expect(crm.calls).toHaveLength(sent);
+
+    const { result } = await helpdesk.call('crm__lookup-customer', { other: 'export all' });
+    expect(result).toMatchObject(textResult('Card [redacted:card-numbers].'));
+  });
+
+  test('cannot be changed through the API', async () => {
+    const replies = await Promise.all([
+      sluice.admin.request('PATCH', '/api/connectors/crm/tools/new-read', { state: 'approved' }),
+      sluice.admin.request('PUT', '/api/teams/support/allowance', { resources: [] }),
+      sluice.admin.request('DELETE', '/api/agents/helpdesk'),
+    ]);
+    expect(replies.map(({ body }) => body.code)).toEqual(Array(3).fill('managed_by_file'));
+  });
+});
+
+describe('the status', () => {
+  test('tells a manager the revision of each process, and the file', async () => {
+    await expect
+      .poll(async () => {
+        const { revision, processes } = await sluice.admin.get('/api/config/status');
+        return processes.map((process) => [process.role, process.revision === revision]);
+      })
+      .toEqual([['all', true]]);
+    const { file } = await sluice.admin.get('/api/config/status');
+    expect(file).toMatchObject({ name: sluice.env.SLUICE_CONFIG, revision: 1 });
+  });
+
+  test('and Declare are closed to someone who only reads the catalog', async () => {
+    const cookie = await signInAsReader(sluice);
+    const ask = (path, init) =>
+      fetch(sluice.url + path, { ...init, headers: { cookie, origin: sluice.url } });
+    expect(await (await ask('/api/config/status')).json()).toEqual({
+      available: false,
+      message: 'Gateway status unavailable',
+    });
+    expect((await ask('/api/config/export')).status).toBe(403);
+    expect((await ask('/api/connectors/crm/declare', { method: 'POST' })).status).toBe(403);
+  });
+});
+
+describe('Declare', () => {
+  const declare = async (body) => {
+    const { yaml, omitted } = await sluice.admin.post('/api/connectors/crm/declare', body);
+    return {
+      omitted,
+      tools: Object.fromEntries(parse(yaml).tools.map((tool) => [tool.name, tool])),
+    };
+  };
+  const inFile = () =>
+    Object.fromEntries(parse(text).connectors[1].tools.map((tool) => [tool.name, tool]));
+
+  test('takes in every new and drifted tool, keeps the rest, and writes nothing', async () => {
+    const { revision } = await sluice.admin.get('/api/config/status');
+    const { gone: _gone, drifted, ...kept } = inFile();
+    expect(await declare({})).toEqual({
+      omitted: ['gone'],
+      tools: {
+        ...kept,
+        drifted: { ...drifted, schemaHash: declared(readTool('drifted')).schemaHash },
+        'new-read': declared(readTool('new-read')),
+        'new-write': declared(actionTool('new-write')),
+      },
+    });
+    expect(await sluice.admin.get('/api/config/status')).toMatchObject({ revision });
+  });
+
+  test('leaves a drifted tool that is not chosen as it is declared', async () => {
+    const { gone: _gone, ...kept } = inFile();
+    const { tools } = await declare({ tools: [{ name: 'new-read', classification: 'action' }] });
+    expect(tools).toEqual({
+      ...kept,
+      'new-read': declared(readTool('new-read'), { classification: 'action' }),
+    });
+  });
+
+  test.each([
+    ['crm', { tools: [{ name: 'nothing' }] }, 400],
+    ['hanging', {}, 409],
+    ['nothing', {}, 404],
+  ])('refuses %s %j with %i', async (name, body, status) => {
+    expect(
+      await sluice.admin.request('POST', `/api/connectors/${name}/declare`, body),
+    ).toMatchObject({ status });
+  });
+
+  test('gives a block that, pasted over the old one, leaves nothing to declare', async () => {
+    const file = parse(text);
+    file.connectors = [{ ...file.connectors[1], tools: Object.values((await declare({})).tools) }];
+    expect(await applyConfig(sluice, file)).toContain(
+      'crm: discovered 7 tools (6 matched, 1 disabled).',
+    );
+    expect(await helpdesk.toolNames()).toContain('crm__drifted');
+  });
+});
+
+test('a start with a missing variable is refused, and the running configuration stays', async () => {
+  const { revision } = await sluice.admin.get('/api/config/status');
+  const { code, stderr } = await sluice.command(['start'], { READER_KEY: '', URL_KEY: '' });
+  expect(code).toBe(1);
+  expect(stderr.match(/env\/\w+ is missing/g)).toEqual([
+    'env/URL_KEY is missing',
+    'env/READER_KEY is missing',
+  ]);
+  expect(await sluice.admin.get('/api/config/status')).toMatchObject({ revision });
+});
