@@ -205,7 +205,7 @@ test('a file that does not fit what is stored is refused whole, with every reaso
   const stderr = await refusal(
     {
       connectors: [
-        { id: 'crm', url: elsewhere.url, token: stolen },
+        { id: 'crm', url: elsewhere.url, token: { ...stolen } },
         {
           id: 'thief',
           url: elsewhere.url,

@@ -218,13 +218,13 @@ describe('a file as people save it', () => {
     ]);
   });
 
-  test('what Sluice writes reads back exactly, with nothing invisible in it', () => {
+  test('what Sluice writes reads back exactly, with nothing invisible in it', async () => {
     const text = fc.oneof(
       fc.string({ unit: 'binary' }),
       fc.string(),
       fc.constantFrom('null', '1e3', '<<', '*', 'a\u200Bb', ' a\n'),
     );
-    fc.assert(
+    await fc.assert(
       fc.property(text, (name) => {
         const value = { tools: [{ name, env: { A: { value: name } } }] };
         const yaml = writeYaml(value);

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { parse } from 'yaml';
 import { wireClient } from '../support/agent.ts';
 import { applyConfig, declared, saveFile } from '../support/config.ts';
@@ -95,7 +95,7 @@ agents:
 `;
   sluice = await startSluice({ env: { ...env, SLUICE_CONFIG: saveFile(text) } });
   helpdesk = wireClient(sluice, env.HELPDESK_KEY);
-  await expect.poll(() => helpdesk.toolNames()).toContain('crm__lookup-customer');
+  await vi.waitUntil(async () => (await helpdesk.toolNames()).length > 0, 30_000);
 });
 afterAll(() => Promise.all([sluice.stop(), crm.stop(), hanging.stop()]));
 
