@@ -1,4 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { within } from './database.ts';
+
+/** A round trip that never ended would hold up every later one for its key. */
+const ROUND_TRIP_MS = 10_000;
 
 interface Batch<Item, Result> {
   items: Item[];
@@ -29,7 +33,10 @@ export class Batcher<Item, Result> {
     await nextTurn();
     for (let batch = this.#waiting.get(key); batch; batch = this.#waiting.get(key)) {
       this.#waiting.set(key, undefined);
-      await this.#run(batch.items).then(batch.results.resolve, batch.results.reject);
+      await within(ROUND_TRIP_MS, this.#run(batch.items)).then(
+        batch.results.resolve,
+        batch.results.reject,
+      );
     }
     this.#waiting.delete(key);
   }
