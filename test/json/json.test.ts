@@ -38,13 +38,15 @@ const depthOf = (value) =>
 const holds = (...property) => fc.assert(fc.property(...property), { numRuns: 500 });
 
 test('what is parsed is written back byte for byte', async () => {
-  await holds(source, (json) => expect(JSON.stringify(parseJson(json))).toBe(json));
+  await holds(source, (json) => {
+    expect(JSON.stringify(parseJson(json))).toBe(json);
+  });
 });
 
 test('with plain numbers it is what JSON.parse gives', async () => {
-  await holds(source, (json) =>
-    expect(withPlainNumbers(parseJson(json))).toEqual(JSON.parse(json)),
-  );
+  await holds(source, (json) => {
+    expect(withPlainNumbers(parseJson(json))).toEqual(JSON.parse(json));
+  });
 });
 
 test('the nesting limit is exact, whatever brackets the strings hold', async () => {
