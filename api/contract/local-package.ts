@@ -13,7 +13,7 @@ export const localPackageForm = z.strictObject({
       z.strictObject({
         name: z.string(),
         value: z.string(),
-        secret: z.boolean().optional().describe('Left out, it is judged by the name'),
+        secret: z.boolean().optional().describe('Left out, it is judged by name and value'),
       }),
     )
     .default([]),

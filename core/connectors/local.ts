@@ -8,9 +8,9 @@ import { Problem } from '../problem.ts';
 import type { Services } from '../services.ts';
 import { newId } from '../storage/ids.ts';
 import { secretName, type SecretReference, storeSecret } from '../vault/secrets.ts';
-import { looksSecret } from './headers.ts';
 import type { LocalConnector, LocalPackage, Scope } from './model.ts';
 import { takeArgumentSecrets } from './secret-arguments.ts';
+import { holdsSecret } from './secret-spans.ts';
 
 export type Runner = LocalPackage['runner'];
 
@@ -21,7 +21,7 @@ export interface LocalPackageForm {
   args: string[];
   /** Values for `{name}` inside `args`. Secrets that stand there as they are get found too. */
   argSecrets?: Record<string, string>;
-  /** With `secret` left out, a variable is judged by its name. */
+  /** With `secret` left out, a variable is judged by its name and its value. */
   env: { name: string; value: string; secret?: boolean }[];
   egress: string[];
 }
@@ -31,6 +31,8 @@ export interface PackageSpec {
   name: string;
   /** Null unless the spec names exactly one version. */
   version: string | null;
+  /** The range or tag that it asks for instead, such as `^1.2` or `beta`. */
+  wanted?: string;
 }
 
 export interface PackageFault {
@@ -44,7 +46,7 @@ const MAX_ITEMS = 100;
 const MAX_ARGUMENT_LENGTH = 8_192;
 const MAX_SPEC_LENGTH = 300;
 const PYTHON_SPEC =
-  /^([a-z\d](?:[\w.-]*[a-z\d])?(?:\[[\w.,-]+\])?)(?:(@|==)([\w.!+*-]+)|[<>~!=][\w.,*<>~!=+-]+)?$/i;
+  /^([a-z\d](?:[\w.-]*[a-z\d])?(?:\[[\w.,-]+\])?)(?:(?:@|==)([\w.!+-]+)|([<>~!=][\w.,*<>~!=+-]+))?$/i;
 const PYTHON_ARCHIVE = /\.(whl|zip|tar\.gz|py)$/i;
 const ENTRY = /^\w[\w.-]{0,127}$/;
 const VARIABLE = /^[A-Za-z_][\w.-]{0,127}$/;
@@ -61,7 +63,12 @@ function parseNpmSpec(spec: string): PackageSpec | undefined {
   try {
     const { name, type, registry, fetchSpec } = npa(spec);
     if (!name || !registry || type === 'alias' || name.startsWith('-')) return undefined;
-    return { name, version: type === 'version' ? validNpmVersion(fetchSpec, true) : null };
+    if (type === 'version') return { name, version: validNpmVersion(fetchSpec, true) };
+    return {
+      name,
+      version: null,
+      wanted: fetchSpec === '*' ? undefined : (fetchSpec ?? undefined),
+    };
   } catch {
     return undefined;
   }
@@ -69,9 +76,9 @@ function parseNpmSpec(spec: string): PackageSpec | undefined {
 
 function parsePythonSpec(spec: string): PackageSpec | undefined {
   const tight = spec.trim().replaceAll(/ ?([,@<>~!=[\]]) ?/g, '$1');
-  const [, name, , version] = PYTHON_SPEC.exec(tight) ?? [];
+  const [, name, version, wanted] = PYTHON_SPEC.exec(tight) ?? [];
   if (!name || PYTHON_ARCHIVE.test(name)) return undefined;
-  return { name, version: version && validPythonVersion(version) ? version : null };
+  return { name, version: version && validPythonVersion(version) ? version : null, wanted };
 }
 
 export function formatPackage(runner: Runner, name: string, version: string): string {
@@ -183,7 +190,7 @@ export function readLocalPackageForm(
       if (value.includes('\0'))
         throw Problem.invalid(`The value of variable ${name} has a NUL character; remove it.`);
       if (secret && !value) throw Problem.invalid(`The value of variable ${name} must be entered.`);
-      const isSecret = value !== '' && (secret ?? looksSecret(name));
+      const isSecret = value !== '' && (secret ?? holdsSecret(name, value));
       return isSecret ? { name, secret: keep(`env.${name}`, value) } : { name, value };
     }),
     egress: [...new Set(form.egress.map((host) => host.toLowerCase()))],
