@@ -4,11 +4,14 @@ import type { Health } from '../../core/connectors/health.ts';
 import { instructionsHash } from '../../core/connectors/manage.ts';
 import type { Connector } from '../../core/connectors/model.ts';
 import type { ConnectionError } from '../../core/connectors/probe.ts';
+import { usesOAuth } from '../../core/oauth/model.ts';
 import { rowOrNotFound } from '../../core/organization/draft.ts';
 import type { Snapshot } from '../../core/organization/snapshot.ts';
 import type { Services } from '../../core/services.ts';
 import { isMatched, stateOf } from '../../core/tools/model.ts';
 import type * as contract from '../contract/connectors.ts';
+import { localPackageView } from '../contract/local-package.ts';
+import { authorizationView, oauthSettingsView } from './oauth-views.ts';
 import { toolView } from './tool-views.ts';
 
 type Summary = z.output<typeof contract.connectorSummary>;
@@ -29,6 +32,13 @@ function statusOf(connector: Connector, health: Health | undefined): Summary['st
   return health.error.code === 'unauthorized' ? 'unauthorized' : 'failing';
 }
 
+function waitsFor(connector: Connector, health: Health | undefined): Summary['waits_for'] {
+  if (connector.discovery) return null;
+  if (connector.stdio) return 'sandbox';
+  const isRefused = !health || health.error?.code === 'unauthorized';
+  return usesOAuth(connector) && isRefused ? 'authorization' : null;
+}
+
 export function summaryView(
   snapshot: Snapshot,
   connector: Connector,
@@ -40,6 +50,7 @@ export function summaryView(
     name: connector.id,
     source: connector.source,
     status: statusOf(connector, health),
+    waits_for: waitsFor(connector, health),
     enabled: connector.enabled,
     scope: scope.kind,
     team: scope.kind === 'team' ? scope.team : null,
@@ -66,9 +77,12 @@ export async function connectorView(services: Services, name: string): Promise<D
   return {
     ...summaryView(snapshot, connector, health),
     url: connection?.url ?? '',
+    stdio: connector.stdio ? localPackageView(connector.stdio) : null,
     transport: connection?.transport ?? 'auto',
     auth: connection?.auth.kind ?? 'none',
     token: connection?.auth.kind === 'token' ? connection.auth.token : null,
+    oauth: oauthSettingsView(connector),
+    authorization: await authorizationView(services, connector),
     headers: (connection?.headers ?? []).map((header) =>
       'secret' in header
         ? { name: header.name, value: header.secret, secret: true }

@@ -1,82 +1,62 @@
-import type { z } from 'zod';
-import { checkConnector, checkTimeout } from '../../core/connectors/check.ts';
-import { readConnectionForm } from '../../core/connectors/connection-form.ts';
-import { createConnector, deleteConnector, editConnector } from '../../core/connectors/manage.ts';
-import type { Scope } from '../../core/connectors/model.ts';
-import { probe } from '../../core/connectors/probe.ts';
+import { readIconUpload } from '../../core/catalog/icons.ts';
+import { checkConnector } from '../../core/connectors/check.ts';
+import { createLocalConnector } from '../../core/connectors/local.ts';
+import {
+  type CreatedConnector,
+  createConnector,
+  deleteConnector,
+  editConnector,
+} from '../../core/connectors/manage.ts';
 import { rowOrNotFound } from '../../core/organization/draft.ts';
 import { editable } from '../../core/organization/names.ts';
-import type { Principal } from '../../core/people/model.ts';
 import { Problem } from '../../core/problem.ts';
-import { toolId } from '../../core/tools/model.ts';
-import { type Review, reviewTool } from '../../core/tools/review.ts';
+import type { Listing } from '../../core/tools/listing.ts';
+import { type Tool, toolId } from '../../core/tools/model.ts';
+import { approveTicked, reviewTool } from '../../core/tools/review.ts';
 import type * as contract from '../contract/connectors.ts';
-import { connectorView, errorView } from './connector-views.ts';
+import { oauthOf, reviewOf, scopeOf, serverOf, ticksOf } from './connector-forms.ts';
+import { testConnection } from './connector-test.ts';
+import { connectorView } from './connector-views.ts';
 import { given, type Handlers } from './handler.ts';
 import { definitionOf, testedToolView, toolView } from './tool-views.ts';
 
-function scopeOf(
-  { scope, team }: { scope: Scope['kind']; team?: string },
-  principal: Principal,
-): Scope {
-  if ((scope === 'team') !== (team !== undefined))
-    throw Problem.invalid('Give a team when the scope is "team", and only then.');
-  if (team !== undefined) return { kind: 'team', team };
-  return scope === 'personal'
-    ? { kind: 'personal', owner: principal.id }
-    : { kind: 'organization' };
-}
-
-function reviewOf({
-  action_type: actionType,
-  hash,
-  classification,
-  approval,
-}: z.output<typeof contract.review>): Review {
-  return { actionType, hash, classification, approval };
+function undecided(tools: Tool[]): Listing[] {
+  return tools
+    .flatMap(({ name, discovered, declaration, disabled }) =>
+      discovered && !declaration && !disabled ? { name, discovered } : [],
+    )
+    .toSorted((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {
-  'POST /api/connectors/test': async ({ body, services }) => {
-    const found = await probe(services.credentials, readConnectionForm('test', body, 'admin'), {
-      timeoutSeconds: checkTimeout(body.timeout_s),
-      everything: true,
-    });
-    if (!found.ok) return { ok: false, error: errorView(found.error) };
-    const { server, protocol, transport, instructions = null } = found.discovery;
-    return {
-      ok: true,
-      server,
-      protocol,
-      transport,
-      instructions,
-      capabilities: found.capabilities,
-      tools: found.tools.map(testedToolView),
-      resources: found.resources,
-      resource_templates: found.resourceTemplates,
-      prompts: found.prompts,
-    };
-  },
+  'POST /api/connectors/test': ({ body, services }) =>
+    testConnection(services, serverOf(body), body.timeout_s),
 
   'POST /api/connectors': async ({ body, principal, services }) => {
-    if (!body.accept_risk) {
+    const { remote, local } = serverOf(body);
+    if (!body.accept_risk && !(remote && (await services.catalog.lists(remote.url)))) {
       throw new Problem(
         400,
         'risk_not_accepted',
         'Nobody has vetted this server. Send accept_risk: true to connect it all the same.',
       );
     }
-    await createConnector(services, {
-      name: body.name,
-      form: body,
-      trust: 'admin',
-      scope: scopeOf(body, principal),
-      timeoutSeconds: body.timeout_s,
-      tools: body.tools?.map((tick) =>
-        typeof tick === 'string' ? { name: tick } : { name: tick.name, ...reviewOf(tick) },
-      ),
-    });
-    return connectorView(services, body.name);
+    if (local && body.tools?.length)
+      throw Problem.invalid("A local server's tools are reviewed once it has run.");
+    const icon = body.icon_data ? await readIconUpload(body.icon_data) : undefined;
+    const { name, timeout_s: timeoutSeconds } = body;
+    const common = { name, timeoutSeconds, scope: scopeOf(body, principal) };
+    const { authorizeUrl }: CreatedConnector = local
+      ? await createLocalConnector(services, { ...common, form: local })
+      : await createConnector(services, {
+          ...common,
+          form: remote,
+          trust: 'admin',
+          tools: ticksOf(body.tools),
+          person: principal.id,
+        });
+    if (icon) await services.catalog.setIcon(name, icon);
+    return { ...(await connectorView(services, name)), authorize_url: authorizeUrl };
   },
 
   'GET /api/connectors/{name}': ({ params, services }) => connectorView(services, params.name),
@@ -86,13 +66,15 @@ export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {
       enabled,
       timeout_s: timeoutSeconds,
       instructions_hash: instructionsHash,
+      url_secrets: urlSecrets,
+      oauth,
       ...form
     } = body;
     await editConnector(services, params.name, {
       enabled,
       timeoutSeconds,
       instructionsHash,
-      form: given(form),
+      form: given({ ...form, urlSecrets, oauth: oauthOf(oauth) }),
       trust: 'admin',
     });
     return connectorView(services, params.name);
@@ -103,6 +85,20 @@ export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {
   'POST /api/connectors/{name}/check': async ({ params, services }) => {
     await checkConnector(services, params.name);
     return connectorView(services, params.name);
+  },
+
+  'GET /api/connectors/{name}/review': ({ params, services }) => {
+    const { snapshot } = services.organization;
+    const { id } = rowOrNotFound(snapshot, 'connectors', params.name);
+    return { tools: undecided(snapshot.toolsByConnector.all(id)).map(testedToolView) };
+  },
+
+  'POST /api/connectors/{name}/review': async ({ params: { name }, body, services }) => {
+    await services.organization.change((draft) => {
+      editable(draft.require('connectors', name));
+      approveTicked(draft, name, undecided(draft.toolsOf(name)), ticksOf(body.tools));
+    });
+    return connectorView(services, name);
   },
 
   'GET /api/connectors/{name}/tools/{tool}': ({ params, services }) => {

@@ -8,6 +8,8 @@ import {
   TOOL_STATES,
 } from '../../core/tools/model.ts';
 import { CONNECTION_ERROR_CODES } from '../../core/upstream/failure.ts';
+import { localPackage, localPackageForm } from './local-package.ts';
+import { authorization, oauthForm, oauthOffer, oauthSettings } from './oauth.ts';
 import { type RouteTable, timestamp } from './route.ts';
 
 const TEST_TIMEOUT_SECONDS = 15;
@@ -27,11 +29,19 @@ const headers = z.array(
   }),
 );
 
-const connectionForm = z.strictObject({
-  url: z.string().max(8_192),
+const url = z.string().max(8_192);
+const urlSecrets = z
+  .record(z.string(), z.string().max(8_192))
+  .describe("The values of `{name}` in the url's path or query, which go to the vault");
+
+export const connectionForm = z.strictObject({
+  url: url.optional(),
+  stdio: localPackageForm.optional().describe('A local server, in place of `url`'),
+  url_secrets: urlSecrets.optional(),
   transport: transport.default('auto'),
   auth: auth.default('none'),
   token: z.string().optional(),
+  oauth: oauthForm.optional(),
   headers: headers.default([]),
 });
 
@@ -41,6 +51,11 @@ export const review = z.strictObject({
   action_type: z.enum(ACTION_TYPES).optional(),
   approval: z.enum(APPROVAL_MODES).optional(),
 });
+
+export const ticks = z
+  .array(z.union([z.string(), review.extend({ name: z.string() })]))
+  .optional()
+  .describe('What to approve. Left out, all but those that call themselves destructive');
 
 const connectionError = z.object({
   code: z.enum(CONNECTION_ERROR_CODES),
@@ -86,6 +101,10 @@ export const connectorSummary = z
     name: z.string(),
     source: z.enum(SOURCES),
     status: z.enum(['connected', 'failing', 'unauthorized', 'unchecked', 'disabled']),
+    waits_for: z
+      .enum(['authorization', 'sandbox'])
+      .nullable()
+      .describe('What it needs before it can be discovered'),
     enabled: z.boolean(),
     scope,
     team: z.string().nullable(),
@@ -99,10 +118,13 @@ export const connectorSummary = z
 
 export const connector = connectorSummary
   .extend({
-    url: z.string(),
+    url: z.string().describe('Empty for a local server'),
+    stdio: localPackage.nullable(),
     transport,
     auth,
     token: z.string().nullable().describe('A `secret://` reference'),
+    oauth: oauthSettings.nullable(),
+    authorization: authorization.nullable(),
     headers: z.array(z.object({ name: z.string(), value: z.string(), secret: z.boolean() })),
     timeout_s: z.number(),
     protocol: z.string().nullable(),
@@ -141,7 +163,11 @@ export const connectorRoutes = {
         resource_templates: asListed,
         prompts: asListed,
       }),
-      z.object({ ok: z.literal(false), error: connectionError }),
+      z.object({
+        ok: z.literal(false),
+        error: connectionError,
+        oauth: oauthOffer.optional().describe('With `auth: "oauth"`, what the server advertises'),
+      }),
     ]),
   },
   'POST /api/connectors': {
@@ -153,10 +179,13 @@ export const connectorRoutes = {
       timeout_s: timeout.default(DEFAULT_TIMEOUT_SECONDS),
       scope: scope.default('organization'),
       team: z.string().max(100).optional(),
-      tools: z.array(z.union([z.string(), review.extend({ name: z.string() })])).optional(),
-      accept_risk: z.boolean().default(false),
+      tools: ticks,
+      icon_data: z.string().optional().describe('PNG, JPEG, WebP or SVG up to 64 KB, in base64'),
+      accept_risk: z.boolean().default(false).describe('Needed for a server outside the catalog'),
     }),
-    reply: connector,
+    reply: connector.extend({
+      authorize_url: z.string().optional().describe('With OAuth, where to give your consent'),
+    }),
   },
   'GET /api/connectors/{name}': {
     summary: 'Show a connector and its tools',
@@ -170,7 +199,9 @@ export const connectorRoutes = {
       .strictObject({
         enabled: z.boolean(),
         timeout_s: timeout,
-        url: connectionForm.shape.url,
+        url,
+        url_secrets: urlSecrets,
+        oauth: oauthForm,
         transport,
         auth,
         token: z.string(),
@@ -187,6 +218,17 @@ export const connectorRoutes = {
   'POST /api/connectors/{name}/check': {
     summary: 'Discover a connector again, now',
     access: MANAGE,
+    reply: connector,
+  },
+  'GET /api/connectors/{name}/review': {
+    summary: 'List the discovered tools that nobody has decided on, with the usual ones ticked',
+    access: MANAGE,
+    reply: z.object({ tools: z.array(testedTool) }),
+  },
+  'POST /api/connectors/{name}/review': {
+    summary: 'Approve several tools at once, as after the first authorization',
+    access: MANAGE,
+    body: z.strictObject({ tools: ticks }),
     reply: connector,
   },
   'GET /api/connectors/{name}/tools/{tool}': {

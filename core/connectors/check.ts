@@ -1,10 +1,12 @@
 import { canonicalJson } from '../json/canonical.ts';
+import { usesOAuth } from '../oauth/model.ts';
 import { type Draft, rowOrNotFound } from '../organization/draft.ts';
 import type { Services } from '../services.ts';
 import { reconcileTools } from '../tools/reconcile.ts';
+import { UpstreamFailure } from '../upstream/failure.ts';
 import { NO_SANDBOX } from './credentials.ts';
 import type { Connector } from './model.ts';
-import { type Found, type Probe, probe } from './probe.ts';
+import { failedBy, type Found, type Probe, probe } from './probe.ts';
 
 /** Calls may take an hour, but nobody waits that long for a list. */
 const MAX_CHECK_SECONDS = 60;
@@ -15,14 +17,13 @@ export function checkTimeout(timeoutSeconds: number): number {
 
 /** Discovers a connector again. A failure keeps the last good discovery. */
 export async function checkConnector(services: Services, name: string): Promise<Probe> {
-  const { organization, credentials, health } = services;
+  const { organization, health } = services;
   await organization.catchUp();
   const checked = rowOrNotFound(organization.snapshot, 'connectors', name);
-  const found: Probe = checked.connection
-    ? await probe(credentials, credentials.reveal(checked.connection), {
-        timeoutSeconds: checkTimeout(checked.timeoutSeconds),
-      })
-    : { ok: false, error: { code: 'unreachable', message: NO_SANDBOX, suggestsOAuth: false } };
+  const found = await probeStored(services, checked).catch((failure: unknown) => {
+    if (failure instanceof UpstreamFailure) return failedBy(failure);
+    throw failure;
+  });
   if (found.ok) {
     await organization.change((draft) => {
       const connector = draft.get('connectors', name);
@@ -36,7 +37,35 @@ export async function checkConnector(services: Services, name: string): Promise<
   return found;
 }
 
+async function probeStored(
+  { credentials, grants }: Services,
+  connector: Connector,
+): Promise<Probe> {
+  if (!connector.connection) throw new UpstreamFailure('unreachable', NO_SANDBOX, false);
+  const target = credentials.reveal(connector.connection);
+  const timeoutSeconds = checkTimeout(connector.timeoutSeconds);
+  if (!usesOAuth(connector)) return probe(credentials, target, { timeoutSeconds });
+
+  // Someone may have authorized it a moment ago, on another replica.
+  await grants.read(connector);
+  const grant = await grants.usable(connector, { insists: true });
+  const found = await probe(credentials, target, { timeoutSeconds, grant });
+  if (found.ok) return found;
+  if (!found.refusesCredential) {
+    await grants.noteMissingScope(grant, found.challenge);
+    return found;
+  }
+  const renewed = await grants.replace(connector, grant, { insists: true });
+  return renewed ? probe(credentials, target, { timeoutSeconds, grant: renewed }) : found;
+}
+
 export function storeDiscovery(draft: Draft, connector: Connector, found: Found): void {
-  draft.put('connectors', { ...connector, discovery: found.discovery });
+  // A first discovery pins the instructions, unless tools approved in the console for an earlier
+  // server would carry them to agents unread.
+  const pins =
+    !connector.discovery &&
+    (connector.source === 'file' || !draft.toolsOf(connector.id).some((tool) => tool.declaration));
+  const { instructions } = pins ? found.discovery : connector;
+  draft.put('connectors', { ...connector, instructions, discovery: found.discovery });
   reconcileTools(draft, connector, found.tools);
 }

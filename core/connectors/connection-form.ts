@@ -58,8 +58,33 @@ export function readConnectionForm(
   return { connection, secrets };
 }
 
+/** A secret stays while its field is left empty, but never follows to another address or app. */
+export function readConnectionEdit(
+  connector: string,
+  { connection: stored, secrets }: ConnectionWithSecrets,
+  edit: { form: Partial<ConnectionForm>; trust: Trust },
+): ConnectionWithSecrets & { moves: boolean } {
+  const form = { ...formOf(stored), ...edit.form };
+  if (form.auth !== 'oauth') form.oauth = edit.form.oauth;
+  const moves = parseServerUrl(form.url).href !== parseServerUrl(stored.url).href;
+  const kept = new Map(moves ? [] : secrets);
+
+  const app = stored.auth.kind === 'oauth' ? stored.auth.app : undefined;
+  const keepsApp =
+    app?.secret &&
+    app.clientId === form.oauth?.clientId?.trim() &&
+    !form.oauth.clientSecret?.trim();
+  if (keepsApp && moves) throw Problem.invalid('The client secret must be entered again.');
+  if (!keepsApp) kept.delete(appSecretOf(connector));
+
+  const read = readConnectionForm(connector, form, moves ? edit.trust : stored.trust, kept);
+  // A secret that was not entered again stays bound to its token endpoint.
+  if (keepsApp && read.connection.auth.kind === 'oauth') read.connection.auth.app = app;
+  return { ...read, moves };
+}
+
 /** The form that would give this connection again, with its secrets left empty. */
-export function formOf({ url, transport, auth, headers }: Connection): ConnectionForm {
+function formOf({ url, transport, auth, headers }: Connection): ConnectionForm {
   return {
     url,
     transport,

@@ -1,3 +1,4 @@
+import type { Grant } from '../oauth/model.ts';
 import type { Snapshot } from '../organization/snapshot.ts';
 import type { Outbound } from '../outbound/outbound.ts';
 import { SLUICE_INFO } from '../protocol/messages.ts';
@@ -16,6 +17,8 @@ export const NO_SANDBOX = 'This is a local server, and this release has no sandb
 export interface Credential {
   endpoint: Endpoint;
   mask: Mask;
+  /** The OAuth grant whose token it carries. */
+  grant?: Grant;
 }
 
 export function secretsOf({ auth, headers, urlSecrets }: Connection): SecretReference[] {
@@ -24,26 +27,33 @@ export function secretsOf({ auth, headers, urlSecrets }: Connection): SecretRefe
   return auth.kind === 'token' ? [auth.token, ...held] : held;
 }
 
+function secretsOfGrant({ tokens: { access, refresh, retired }, client }: Grant): string[] {
+  return [access, refresh, client.information.client_secret, ...retired].filter(
+    (secret) => secret !== undefined,
+  );
+}
+
 /** Tests, checks and calls all get their headers here, built from nothing that a caller sent. */
 export class Credentials {
+  readonly outbound: Outbound;
   readonly #snapshot: Snapshot;
   readonly #vault: Vault;
-  readonly #outbound: Outbound;
   readonly #forCalls = new WeakMap<Connector, { revision: number; credential: Credential }>();
 
   constructor(snapshot: Snapshot, vault: Vault, outbound: Outbound) {
     this.#snapshot = snapshot;
     this.#vault = vault;
-    this.#outbound = outbound;
+    this.outbound = outbound;
   }
 
-  forCall(connector: Connector): Credential {
+  forCall(connector: Connector, grant?: Grant): Credential {
     const { revision } = this.#snapshot;
     const cached = this.#forCalls.get(connector);
-    if (cached?.revision === revision) return cached.credential;
+    if (cached?.revision === revision && cached.credential.grant === grant)
+      return cached.credential;
 
     if (!connector.connection) throw new UpstreamFailure('unreachable', NO_SANDBOX, false);
-    const credential = this.prepare(this.reveal(connector.connection));
+    const credential = this.prepare(this.reveal(connector.connection), grant);
     if (connector.discovery?.flipsSlash)
       credential.endpoint.url = flipSlash(credential.endpoint.url);
     this.#forCalls.set(connector, { revision, credential });
@@ -59,7 +69,7 @@ export class Credentials {
     return { connection, secrets };
   }
 
-  prepare({ connection, secrets }: ConnectionWithSecrets): Credential {
+  prepare({ connection, secrets }: ConnectionWithSecrets, grant?: Grant): Credential {
     const valueOf = (reference: SecretReference): string => {
       const value = secrets.get(reference);
       if (value === undefined)
@@ -73,6 +83,7 @@ export class Credentials {
     }
     if (connection.auth.kind === 'token')
       headers.authorization = `Bearer ${valueOf(connection.auth.token)}`;
+    if (grant) headers.authorization = `Bearer ${grant.tokens.access}`;
     const url = connection.urlSecrets.reduce(
       (text, { name, secret }) => text.replaceAll(`{${name}}`, encodeURIComponent(valueOf(secret))),
       connection.url,
@@ -81,9 +92,10 @@ export class Credentials {
       endpoint: {
         url: new URL(url),
         headers,
-        dispatcher: this.#outbound.dispatcher(connection.trust),
+        dispatcher: this.outbound.dispatcher(connection.trust),
       },
-      mask: new Mask([...secrets.values()]),
+      mask: new Mask([...secrets.values(), ...(grant ? secretsOfGrant(grant) : [])]),
+      grant,
     };
   }
 }

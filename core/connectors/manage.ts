@@ -1,9 +1,12 @@
 import { agentsUsing } from '../access/grants.ts';
 import { connectorOf, connectorResource } from '../access/resources.ts';
 import { digestOf } from '../json/canonical.ts';
+import { introduce, invite } from '../oauth/begin.ts';
+import { usesOAuth } from '../oauth/model.ts';
 import type { Draft } from '../organization/draft.ts';
 import { editable } from '../organization/names.ts';
 import type { Trust } from '../outbound/address.ts';
+import { OWNER_ID } from '../people/model.ts';
 import { Problem } from '../problem.ts';
 import type { Services } from '../services.ts';
 import { newId } from '../storage/ids.ts';
@@ -15,8 +18,7 @@ import { checkConnector, checkTimeout, storeDiscovery } from './check.ts';
 import {
   type ConnectionForm,
   type ConnectionWithSecrets,
-  formOf,
-  parseServerUrl,
+  readConnectionEdit,
   readConnectionForm,
 } from './connection-form.ts';
 import type { Connector, Scope } from './model.ts';
@@ -41,13 +43,44 @@ export async function createConnector(
   services: Services,
   request: NewConnector,
 ): Promise<CreatedConnector> {
-  const { name, scope, timeoutSeconds } = request;
+  const { name, timeoutSeconds } = request;
   const target = readConnectionForm(name, request.form, request.trust);
+  if (target.connection.auth.kind === 'oauth') return createWithOAuth(services, request, target);
   const found = await probe(services.credentials, target, {
     timeoutSeconds: checkTimeout(timeoutSeconds),
   });
   if (!found.ok) throw new Problem(422, found.error.code, found.error.message);
 
+  const connector = await addConnector(services, request, target, (draft, added) => {
+    storeDiscovery(draft, added, found);
+    approveTicked(draft, name, found.tools, request.tools);
+  });
+  await services.health.note(connector);
+  return connector;
+}
+
+async function createWithOAuth(
+  services: Services,
+  request: NewConnector,
+  target: ConnectionWithSecrets,
+): Promise<CreatedConnector> {
+  if (request.tools?.length)
+    throw Problem.invalid("An OAuth connector's tools are reviewed after it is authorized.");
+  // Found out later, this would have cost a registration at the vendor.
+  if (services.organization.snapshot.connectors.get(request.name))
+    throw Problem.conflict('name_taken', `The connector "${request.name}" already exists.`);
+  const introduction = await introduce(services, target);
+  const connector = await addConnector(services, request, target);
+  const authorizeUrl = await invite(services, connector, introduction, request.person ?? OWNER_ID);
+  return { ...connector, authorizeUrl };
+}
+
+async function addConnector(
+  services: Services,
+  { name, scope, timeoutSeconds }: NewConnector,
+  target: ConnectionWithSecrets,
+  complete?: (draft: Draft, connector: Connector) => void,
+): Promise<Connector> {
   const connector: Connector = {
     id: name,
     uid: newId(),
@@ -57,13 +90,11 @@ export async function createConnector(
     scope,
     timeoutSeconds,
     connection: target.connection,
-    instructions: found.discovery.instructions,
   };
   await services.organization.change((draft) => {
     draft.add('connectors', connector);
     replaceSecrets(draft, services.vault, name, target.secrets);
-    storeDiscovery(draft, connector, found);
-    approveTicked(draft, name, found.tools, request.tools);
+    complete?.(draft, connector);
     if (scope.kind === 'team') {
       const team = editable(draft.require('teams', scope.team));
       draft.put('teams', {
@@ -72,7 +103,6 @@ export async function createConnector(
       });
     }
   });
-  await services.health.note(connector);
   return connector;
 }
 
@@ -126,12 +156,11 @@ function reconnect(
 ): void {
   const stored = connector.connection;
   if (!stored) throw Problem.invalid('A local server has no address or headers to change.');
-  const form = { ...formOf(stored), ...edit.form };
-  const moves = parseServerUrl(form.url).href !== parseServerUrl(stored.url).href;
-  // A secret stays while its field is left empty, but never follows to another address.
-  const { connection, secrets } = moves
-    ? readConnectionForm(connector.id, form, edit.trust)
-    : readConnectionForm(connector.id, form, stored.trust, credentials.reveal(stored).secrets);
+  const { connection, secrets, moves } = readConnectionEdit(
+    connector.id,
+    credentials.reveal(stored),
+    edit,
+  );
   replaceSecrets(draft, vault, connector.id, secrets);
   draft.put('connectors', { ...connector, stdio: undefined, connection });
   if (moves) forgetServer(draft, connector.id);
@@ -155,7 +184,11 @@ export async function deleteConnector(services: Services, name: string): Promise
     removeConnector(draft, name);
     return connector;
   });
-  await services.health.forget(deleted);
+  await Promise.all([
+    services.health.forget(deleted),
+    services.catalog.setIcon(name, undefined),
+    usesOAuth(deleted) && services.grants.tend(deleted.uid),
+  ]);
 }
 
 export function removeConnector(draft: Draft, name: string): void {

@@ -1,4 +1,6 @@
 import { isObject, type Json, type JsonObject, textOrNothing } from '../json/value.ts';
+import { describeAuthorization } from '../oauth/discovery.ts';
+import type { Grant } from '../oauth/model.ts';
 import { type Listing, readListing } from '../tools/listing.ts';
 import { discover } from '../upstream/discover.ts';
 import { type ConnectionErrorCode, UpstreamFailure } from '../upstream/failure.ts';
@@ -8,6 +10,7 @@ import type { Discovery } from './model.ts';
 
 const MAX_LABEL_LENGTH = 200;
 const MAX_INSTRUCTIONS_LENGTH = 256 * 1024;
+const METADATA_TIMEOUT_MS = 3_000;
 const KNOWN_CAPABILITIES = ['tools', 'resources', 'prompts', 'completions', 'logging'];
 
 export interface ConnectionError {
@@ -26,16 +29,31 @@ export interface Found {
   prompts: Json[];
 }
 
-export type Probe = Found | { ok: false; error: ConnectionError };
+export interface Failed {
+  ok: false;
+  error: ConnectionError;
+  /** The `WWW-Authenticate` header of a refusal. */
+  challenge?: string;
+  /** Whether it was the credential itself that the server refused. */
+  refusesCredential?: boolean;
+}
+
+export type Probe = Found | Failed;
+
+export interface ProbeOptions {
+  timeoutSeconds: number;
+  everything?: boolean;
+  grant?: Grant;
+}
 
 /** Asks a server what it offers. It stores nothing and calls no tool. */
 export async function probe(
   credentials: Credentials,
   target: ConnectionWithSecrets,
-  { timeoutSeconds, everything }: { timeoutSeconds: number; everything?: boolean },
+  { timeoutSeconds, everything, grant }: ProbeOptions,
 ): Promise<Probe> {
   try {
-    const { endpoint, mask } = credentials.prepare(target);
+    const { endpoint, mask } = credentials.prepare(target, grant);
     const { transport } = target.connection;
     const offer = await discover(endpoint, {
       transport,
@@ -68,8 +86,42 @@ export async function probe(
     };
   } catch (failure) {
     if (!(failure instanceof UpstreamFailure)) throw failure;
-    const { kind, message, suggestsOAuth } = failure;
-    const code = kind === 'too_large' || kind === 'cancelled' ? 'protocol' : kind;
-    return { ok: false, error: { code, message, suggestsOAuth } };
+    const failed = failedBy(failure);
+    if (failure.kind === 'unauthorized' && failure.reply && target.connection.auth.kind !== 'oauth')
+      failed.error.suggestsOAuth ||= await publishesOAuth(credentials, target);
+    return failed;
   }
+}
+
+export function failedBy(failure: UpstreamFailure): Failed {
+  const { kind, message, suggestsOAuth } = failure;
+  const code = kind === 'too_large' || kind === 'cancelled' ? 'protocol' : kind;
+  return {
+    ok: false,
+    error: { code, message, suggestsOAuth },
+    challenge: challengeOf(failure),
+    refusesCredential: refusesCredential(failure),
+  };
+}
+
+export function challengeOf({ reply }: UpstreamFailure): string | undefined {
+  return reply?.headers['www-authenticate']?.toString();
+}
+
+/** A 403 refuses only the one request. A failure with no reply is a refused handshake. */
+export function refusesCredential({ kind, reply, mayHaveRun }: UpstreamFailure): boolean {
+  return kind === 'unauthorized' && !mayHaveRun && reply?.status !== 403;
+}
+
+/** For a server whose 401 does not say where its metadata is. */
+async function publishesOAuth(
+  credentials: Credentials,
+  target: ConnectionWithSecrets,
+): Promise<boolean> {
+  const offer = await describeAuthorization(credentials.outbound, {
+    url: credentials.prepare(target).endpoint.url,
+    trust: target.connection.trust,
+    signal: AbortSignal.timeout(METADATA_TIMEOUT_MS),
+  }).catch(() => undefined);
+  return offer !== undefined;
 }

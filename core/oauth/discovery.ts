@@ -1,7 +1,6 @@
 // From a server's address to its authorization server: RFC 9728, then RFC 8414.
 import { lookup } from 'node:dns/promises';
 import {
-  type AuthorizationServerMetadata,
   checkResourceAllowed,
   discoverAuthorizationServerMetadata,
   discoverOAuthProtectedResourceMetadata,
@@ -9,11 +8,13 @@ import {
   type FetchLike,
   type OAuthProtectedResourceMetadata,
 } from '@modelcontextprotocol/client';
+import { type Json, objectOrEmpty, textOrNothing } from '../json/value.ts';
 import { classifyAddress, type Trust } from '../outbound/address.ts';
 import type { Outbound } from '../outbound/outbound.ts';
 import { flipSlash } from '../upstream/discover.ts';
 import { asOAuthFailure, OAuthFailure } from './failure.ts';
 import { guardedFetch } from './fetch.ts';
+import type { ServerMetadata } from './model.ts';
 
 export interface ProtectedServer {
   url: URL;
@@ -25,7 +26,7 @@ export interface ProtectedServer {
 }
 
 export interface AuthorizationOffer {
-  metadata: AuthorizationServerMetadata;
+  metadata: ServerMetadata;
   dynamicRegistration: boolean;
   clientIdMetadataDocuments: boolean;
   /** The resource indicator. A server of 2025-03-26 publishes none. */
@@ -55,13 +56,13 @@ export async function describeAuthorization(
   const published = await readResourceMetadata(url, challenge.resourceMetadataUrl, fetchFn);
 
   const issuer = published?.authorization_servers?.[0];
-  const metadata = await discoverAuthorizationServerMetadata(issuer ?? `${url.origin}/`, {
-    fetchFn,
-  }).catch((error: unknown) => {
-    // A site that answers every path with its home page advertises nothing.
-    if (!published && !(error instanceof OAuthFailure)) return undefined;
-    throw asOAuthFailure(error, "The authorization server's metadata");
-  });
+  const metadata = await readServerMetadata(issuer ?? `${url.origin}/`, fetchFn).catch(
+    (error: unknown) => {
+      // A site that answers every path with its home page advertises nothing.
+      if (!published && !(error instanceof OAuthFailure)) return undefined;
+      throw asOAuthFailure(error, "The authorization server's metadata");
+    },
+  );
   if (!metadata && !published) return undefined;
   if (!metadata)
     throw new OAuthFailure('unusable', 'The authorization server publishes no metadata.');
@@ -105,7 +106,21 @@ async function readResourceMetadata(
   throw new OAuthFailure('unusable', "The server's OAuth metadata describes another address.");
 }
 
-function requireCodeFlow(metadata: AuthorizationServerMetadata): void {
+/** The SDK drops the revocation endpoint from OpenID metadata, so it is taken from the reply. */
+async function readServerMetadata(
+  issuer: string,
+  fetchFn: FetchLike,
+): Promise<ServerMetadata | undefined> {
+  let last: Response | undefined;
+  const metadata = await discoverAuthorizationServerMetadata(issuer, {
+    fetchFn: async (address, init) => (last = await fetchFn(address, init)).clone(),
+  });
+  if (!metadata || !last) return undefined;
+  const published = objectOrEmpty((await last.json()) as Json);
+  return { ...metadata, revocation_endpoint: textOrNothing(published.revocation_endpoint) };
+}
+
+function requireCodeFlow(metadata: ServerMetadata): void {
   if (
     !metadata.response_types_supported.includes('code') ||
     !metadata.code_challenge_methods_supported?.includes('S256')
@@ -115,11 +130,21 @@ function requireCodeFlow(metadata: AuthorizationServerMetadata): void {
       'The authorization server does not offer the code flow with PKCE (S256), which MCP requires.',
     );
   }
-  const endpoints = [metadata.authorization_endpoint, metadata.token_endpoint];
+  const endpoints = [
+    metadata.authorization_endpoint,
+    metadata.token_endpoint,
+    metadata.revocation_endpoint,
+  ];
   // Plain http is left to a server whose own metadata was allowed to come that way.
-  const allowed = ['https:', new URL(metadata.issuer).protocol];
-  if (endpoints.some((endpoint) => !allowed.includes(new URL(endpoint).protocol)))
+  const allowed = ['https:', URL.parse(metadata.issuer)?.protocol];
+  if (endpoints.some((endpoint) => endpoint && !allowed.includes(URL.parse(endpoint)?.protocol)))
     throw new OAuthFailure('unusable', "The authorization server's endpoints do not use https.");
+}
+
+export async function hasOnlyPrivateAddresses({ hostname }: URL): Promise<boolean> {
+  const addresses = await lookup(hostname.replace(/^\[|\]$/g, ''), { all: true }).catch(() => []);
+  const classes = addresses.map(({ address }) => classifyAddress(address));
+  return classes.length > 0 && !classes.includes('public');
 }
 
 /** Only a private server that an admin typed may name other private addresses. */
@@ -127,11 +152,7 @@ async function trustOfMetadata(
   outbound: Outbound,
   { url, trust, signal }: ProtectedServer,
 ): Promise<Trust> {
-  if (trust === 'public') return trust;
-  const host = url.hostname.replace(/^\[|\]$/g, '');
-  const addresses = await lookup(host, { all: true }).catch(() => []);
-  const isPrivate = ({ address }: { address: string }) => classifyAddress(address) !== 'public';
-  if (addresses.length === 0 || !addresses.every(isPrivate)) return 'public';
+  if (trust === 'public' || !(await hasOnlyPrivateAddresses(url))) return 'public';
   // A trusted network counts as public, and it is the dialler that knows which those are.
   const wellKnown = new URL('/.well-known/oauth-protected-resource', url);
   return guardedFetch(

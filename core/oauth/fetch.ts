@@ -35,16 +35,14 @@ export function guardedFetch(outbound: Outbound, trust: Trust, signal?: AbortSig
         const wait = waitOf(reply.headers.get('retry-after') ?? '');
         throw new OAuthFailure('outage', `${url.host} is not available (HTTP ${status}).`, wait);
       }
-      return new Response(body.length > 0 ? body : null, { status });
+      return new Response(withoutNulls(new TextDecoder().decode(body)), { status });
     } catch (error) {
       throw failureOf(error as Error, url);
     }
   };
 }
 
-async function readBounded(
-  stream: AsyncIterable<Uint8Array> | Uint8Array[],
-): Promise<Buffer<ArrayBuffer>> {
+async function readBounded(stream: AsyncIterable<Uint8Array> | Uint8Array[]): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of stream) {
@@ -54,6 +52,15 @@ async function readBounded(
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
+}
+
+/** Many servers write null for a field that they lack, and the SDK's schemas refuse that. */
+function withoutNulls(text: string): string | null {
+  try {
+    return JSON.stringify(JSON.parse(text, (_key, value: unknown) => value ?? undefined));
+  } catch {
+    return null;
+  }
 }
 
 /** `Retry-After` is a number of seconds, or a date. */

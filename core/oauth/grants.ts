@@ -1,11 +1,145 @@
+import { computeScopeUnion } from '@modelcontextprotocol/client';
+import type { Connector } from '../connectors/model.ts';
 import type { Foundation } from '../services.ts';
+import { UpstreamFailure } from '../upstream/failure.ts';
+import { Attempts } from './attempts.ts';
+import { readChallenge } from './discovery.ts';
+import { HeldGrants } from './held.ts';
+import { type Grant, hasSameTokens, isFor, isUsable } from './model.ts';
+import { GrantStore } from './store.ts';
+import { revokeTokens } from './tokens.ts';
+import { expiryMessage, type Standing, Upkeep } from './upkeep.ts';
 
-export interface OAuthWorkflows {}
+/** How long a 401 asks for no renewal, once the server has refused a token that was just issued. */
+const FUTILE_MS = 30_000;
+const MAX_SCOPE_LENGTH = 4_096;
 
+export interface OAuthWorkflows {
+  /** Starts the grant's workflow if it has none, and tells it to look again. */
+  lookAtGrant(id: string, connector: string): Promise<void>;
+}
+
+export interface Asking {
+  /** Set for a check, which tries at once where a call would wait out the back-off. */
+  insists?: boolean;
+}
+
+/** Hands out each connector's grant with a token that is fit to send. */
 export class OAuthGrants {
-  readonly foundation: Foundation;
+  readonly attempts: Attempts;
+  readonly #foundation: Foundation;
+  readonly #store: GrantStore;
+  readonly #held: HeldGrants;
+  readonly #upkeep: Upkeep;
+  readonly #renewing = new Map<string, Promise<Grant | undefined>>();
+  readonly #futile = new Map<string, { grant: Grant; until: number }>();
 
   constructor(foundation: Foundation) {
-    this.foundation = foundation;
+    const { database, vault } = foundation;
+    this.#foundation = foundation;
+    this.attempts = new Attempts(database, vault);
+    this.#store = new GrantStore(database, vault);
+    this.#held = new HeldGrants(foundation, this.#store);
+    this.#upkeep = new Upkeep(foundation, this.#store);
   }
+
+  /** The latest that this process knows, whatever its state. */
+  held(connector: Connector): Grant | undefined {
+    const grant = this.#held.get(connector.uid);
+    return grant && isFor(grant, connector) ? grant : undefined;
+  }
+
+  async read(connector: Connector): Promise<Grant | undefined> {
+    await this.#held.reload(connector.uid);
+    return this.held(connector);
+  }
+
+  /** Synchronous while the token is good. It rejects with an `UpstreamFailure` if there is none. */
+  usable(connector: Connector, asking: Asking = {}): Grant | Promise<Grant> {
+    const held = this.held(connector);
+    if (held && isUsable(held)) return held;
+    return this.read(connector).then((grant) =>
+      grant && !isUsable(grant) ? this.#renewed(connector, grant, asking) : required(grant),
+    );
+  }
+
+  /**
+   * For a token that met a 401. It rejects like `usable`.
+   * @returns nothing if there is no other token worth trying
+   */
+  async replace(
+    connector: Connector,
+    refused: Grant,
+    asking: Asking = {},
+  ): Promise<Grant | undefined> {
+    const grant = required(await this.read(connector));
+    if (!hasSameTokens(grant, refused)) return this.usable(connector, asking);
+    const futile = this.#futile.get(grant._id);
+    const isFutile = futile && hasSameTokens(futile.grant, grant) && Date.now() < futile.until;
+    // With no way to renew, one stray 401 must not end a token that may still be good.
+    if (!grant.tokens.refresh || (isFutile && !asking.insists)) return undefined;
+    return this.#renewed(connector, grant, asking);
+  }
+
+  /** Keeps a server that refuses every token from costing a renewal for each call. */
+  noteRefusedAgain(grant: Grant): void {
+    this.#futile.set(grant._id, { grant, until: Date.now() + FUTILE_MS });
+  }
+
+  /** @returns whether the challenge asks for more scope, which the next authorization requests */
+  async noteMissingScope(grant: Grant, challenge: string | undefined): Promise<boolean> {
+    const { error, scope } = readChallenge(challenge);
+    if (error !== 'insufficient_scope' || !scope) return false;
+    const missing = computeScopeUnion(grant.missingScope, scope) ?? '';
+    if (missing !== grant.missingScope && missing.length <= MAX_SCOPE_LENGTH)
+      await this.#store.noteMissingScope(grant, missing);
+    return true;
+  }
+
+  async add(grant: Grant): Promise<void> {
+    const owed: Grant = { ...grant, workflowOwed: true };
+    const replaced = await this.#store.put(owed);
+    this.#held.hold(grant._id, owed);
+    this.#held.tellWorkflow(owed);
+    // For one client, many servers revoke all of a person's tokens together, the new ones too.
+    if (replaced && replaced.client.information.client_id !== grant.client.information.client_id)
+      revokeTokens(this.#foundation.outbound, replaced).catch(() => {});
+  }
+
+  /** Renews the grant if that is due, and revokes it if its connector is gone. */
+  tend(id: string): Promise<Standing> {
+    return this.#upkeep.tend(id);
+  }
+
+  async #renewed(connector: Connector, seen: Grant, { insists }: Asking): Promise<Grant> {
+    const isBackingOff = seen.failures > 0 && Date.now() < (seen.renewAt ?? 0) && !insists;
+    if (!seen.expired && !isBackingOff) await this.#renewOnce(seen);
+    const grant = required(this.held(connector));
+    if (!hasSameTokens(grant, seen)) return grant;
+    const message = `The connector's token could not be renewed, and Sluice keeps trying. ${grant.error}`;
+    throw new UpstreamFailure('unreachable', message, false);
+  }
+
+  /** All who ask in one process share one turn at the lease. */
+  #renewOnce(seen: Grant): Promise<Grant | undefined> {
+    const key = `${seen.authorization} ${seen.renewals}`;
+    let renewing = this.#renewing.get(key);
+    if (!renewing) {
+      renewing = this.#upkeep
+        .renew(seen)
+        .then((grant) => {
+          if (grant) this.#held.tellWorkflow(grant);
+          return this.#held.hold(seen._id, grant);
+        })
+        .finally(() => this.#renewing.delete(key));
+      this.#renewing.set(key, renewing);
+    }
+    return renewing;
+  }
+}
+
+function required(grant: Grant | undefined): Grant {
+  if (grant && !grant.expired) return grant;
+  const message = grant ? expiryMessage(grant) : 'Nobody has authorized this connector yet.';
+  throw new UpstreamFailure('unauthorized', message, false);
 }

@@ -1,39 +1,73 @@
+import { challengeOf, refusesCredential } from '../../connectors/probe.ts';
 import type { JsonObject } from '../../json/value.ts';
 import type { Answer } from '../../protocol/messages.ts';
 import { paramHeaders } from '../../protocol/mirrored-headers.ts';
+import type { Services } from '../../services.ts';
 import { compiled } from '../../tools/compiled.ts';
 import { UpstreamFailure } from '../../upstream/failure.ts';
 import type { Call, Step } from '../call.ts';
 import { answered, type Ending, outcomeUnknown, refusal } from '../ending.ts';
 
-export const dispatch: Step = async (call, { upstreams }) => {
+export const dispatch: Step = async (call, services) => {
+  try {
+    const answer = await send(call, services).catch((failure: unknown) =>
+      sendWithNewToken(call, services, failure),
+    );
+    call.response = completed(answer);
+    return undefined;
+  } catch (failure) {
+    if (!(failure instanceof UpstreamFailure)) throw failure;
+    if (failure.kind === 'unauthorized') await noteRefusal(call, services, failure);
+    return unanswered(failure, call.hasEffect);
+  }
+};
+
+function send(call: Call, { upstreams }: Services): Promise<Answer> {
   const {
     agent,
+    credential: { endpoint, grant },
     request: { method, channel },
     target: { connector, tool },
   } = call;
   if (!connector.discovery) throw new Error('A connector that was never discovered was resolved');
   const { transport, protocol } = connector.discovery;
-  const route = {
-    owner: `${agent.uid} ${connector.uid}`,
-    endpoint: call.credential.endpoint,
-    transport,
-    protocol,
-  };
-  try {
-    const answer = await upstreams.request(route, method, call.params, {
-      timeoutMs: connector.timeoutSeconds * 1000,
-      signal: channel.cancelled,
-      paramHeaders: tool && paramHeaders(compiled(tool).forCalls.mirrored, call.arguments),
-      onProgress: channel.progress && ((progress) => relayProgress(call, progress)),
-    });
-    call.response = completed(answer);
-    return undefined;
-  } catch (failure) {
-    if (failure instanceof UpstreamFailure) return unanswered(failure, call.hasEffect);
-    throw failure;
-  }
-};
+  // A new authorization may be another account, which must not inherit a session.
+  const owner = `${agent.uid} ${grant?.authorization ?? connector.uid}`;
+  return upstreams.request({ owner, endpoint, transport, protocol }, method, call.params, {
+    timeoutMs: connector.timeoutSeconds * 1000,
+    signal: channel.cancelled,
+    paramHeaders: tool && paramHeaders(compiled(tool).forCalls.mirrored, call.arguments),
+    onProgress: channel.progress && ((progress) => relayProgress(call, progress)),
+  });
+}
+
+/** A 401 proves that the call did not run, so it may be sent once more. */
+async function sendWithNewToken(call: Call, services: Services, failure: unknown): Promise<Answer> {
+  const { credentials, grants } = services;
+  const { connector } = call.target;
+  const isRefusal = (error: unknown) =>
+    error instanceof UpstreamFailure && refusesCredential(error);
+  const { grant } = call.credential;
+  const renewed = grant && isRefusal(failure) && (await grants.replace(connector, grant));
+  if (!renewed) throw failure;
+
+  call.credential = credentials.forCall(connector, renewed);
+  return send(call, services).catch((second: unknown) => {
+    if (isRefusal(second)) grants.noteRefusedAgain(renewed);
+    throw second;
+  });
+}
+
+/** Tells admins now what the next check would. */
+async function noteRefusal(
+  { credential: { grant }, target: { connector } }: Call,
+  { grants, health }: Services,
+  failure: UpstreamFailure,
+): Promise<void> {
+  if (refusesCredential(failure)) return health.noteRefusal(connector, failure.message);
+  if (grant && (await grants.noteMissingScope(grant, challengeOf(failure))))
+    await health.noteRefusal(connector, 'The server asks for more access: authorize it again.');
+}
 
 function relayProgress(call: Call, update: JsonObject): void {
   let progress: JsonObject | undefined = update;
