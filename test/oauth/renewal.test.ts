@@ -6,6 +6,7 @@ import { afterAll, describe, expect, test, vi } from 'vitest';
 import { wireClient } from '../support/agent.ts';
 import { freePort } from '../support/ports.ts';
 import { sluiceForFile } from '../support/scene.ts';
+import { allDocuments, searchable } from '../support/traces.ts';
 import { startUpstream, UPSTREAM_KINDS } from '../support/upstream.ts';
 import { connectVendor, sendJson, startVendor } from './vendor.ts';
 
@@ -105,9 +106,9 @@ describe.concurrent('renewal', () => {
 
     const history = await (await workflowOf(connected.name)).fetchHistory();
     const everywhere = [
-      JSON.stringify(history, (_, value) => (value?.data ? atob(value.data) : value)),
+      searchable(history),
       JSON.stringify(await connected.detail()),
-      JSON.stringify(await grantsOf(connected.name)),
+      searchable(await allDocuments(sluice)),
       sluice.output,
     ].join();
     expect(everywhere).toContain('lookAgainInMs');
@@ -163,7 +164,8 @@ describe.concurrent('renewal', () => {
     const connected = await connectVendor(sluice, vendor);
     await vendor.dropRefreshToken();
     await vendor.dropAccessToken();
-    for (const _ of [1, 2]) expect((await connected.call()).code).toBe('upstream_unauthorized');
+    for (let count = 0; count < 2; count++)
+      expect((await connected.call()).code).toBe('upstream_unauthorized');
     expect(await connected.detail()).toMatchObject({
       error: { code: 'unauthorized' },
       authorization: { state: 'expired', error: expect.stringContaining('invalid_grant') },
@@ -179,7 +181,8 @@ describe.concurrent('renewal', () => {
     await using vendor = await startVendor();
     const connected = await connectVendor(sluice, vendor);
     vendor.interceptCall = (response) => response.writeHead(401).end();
-    for (const _ of [1, 2, 3]) expect((await connected.call()).code).toBe('upstream_unauthorized');
+    for (let count = 0; count < 3; count++)
+      expect((await connected.call()).code).toBe('upstream_unauthorized');
     expect([vendor.refreshes, (await connected.detail()).status]).toEqual([1, 'unauthorized']);
   });
 
