@@ -85,8 +85,8 @@ describe('secrets', () => {
 });
 
 describe('maxLength', () => {
-  test('cuts to the limit in whole characters, and marks the cut', () => {
-    fc.assert(
+  test('cuts to the limit in whole characters, and marks the cut', async () => {
+    await fc.assert(
       fc.property(fc.string({ unit: 'binary' }), fc.nat(12), (text, maxLength) => {
         const characters = Array.from(text);
         expect(onText([rule('max', 'redact', { maxLength })], text).text).toBe(

@@ -30,10 +30,10 @@ const windowedMatches = (source, text, windowBytes) =>
   [...matchesIn(text, compilePattern(source), new Budget(), windowBytes)].filter(isFilled);
 
 describe('windows', () => {
-  test("find what JavaScript's own engine finds in the whole text, for a bounded pattern", () => {
+  test("find what JavaScript's own engine finds in the whole text, for a bounded pattern", async () => {
     const windows = fc.integer({ min: 40, max: 70 }).map((half) => half * 2);
     expect(LONGEST_MATCH).toBeLessThan(40);
-    fc.assert(
+    await fc.assert(
       fc.property(sources, texts, windows, (source, text, windowBytes) => {
         expect(windowedMatches(source, text, windowBytes)).toEqual(wholeTextMatches(source, text));
       }),
@@ -41,7 +41,7 @@ describe('windows', () => {
     );
   });
 
-  test('find a match, and invent none, across each edge of full-sized windows', () => {
+  test('find a match, and invent none, across each edge of full-sized windows', async () => {
     const card = String.raw`\b[0-9]{13,19}\b`;
     const placement = fc.record({
       filler: fc.constantFrom(' ', 'é', '日', '😀'),
@@ -49,7 +49,7 @@ describe('windows', () => {
       before: fc.integer({ min: 0, max: 24 }),
       digits: fc.constantFrom(16, 22),
     });
-    fc.assert(
+    await fc.assert(
       fc.property(placement, ({ filler, edge, before, digits }) => {
         const fill = (bytes) => filler.repeat(bytes / Buffer.byteLength(filler));
         const head = fill(edge * WINDOW_BYTES - before);
@@ -98,8 +98,8 @@ describe('redaction', () => {
   const redacting = (all) => all.map((regex, index) => rule(`R${index}`, 'redact', { regex }));
   const outsideMarkers = (text) => text.split(/\[redacted:R\d\]/);
 
-  test('keeps exactly the characters that no rule matched, however the matches overlap', () => {
-    fc.assert(
+  test('keeps exactly the characters that no rule matched, however the matches overlap', async () => {
+    await fc.assert(
       fc.property(fc.array(sources, { minLength: 1, maxLength: 4 }), texts, (all, text) => {
         const spans = all.flatMap((source) => wholeTextMatches(source, text));
         const kept = text
@@ -111,8 +111,8 @@ describe('redaction', () => {
     );
   });
 
-  test('leaves no match', () => {
-    fc.assert(
+  test('leaves no match', async () => {
+    await fc.assert(
       fc.property(fc.array(plainSources, { minLength: 1, maxLength: 4 }), texts, (all, text) => {
         const left = outsideMarkers(onText(redacting(all), text).text);
         expect(left.flatMap((part) => all.flatMap((one) => wholeTextMatches(one, part)))).toEqual(
@@ -123,8 +123,8 @@ describe('redaction', () => {
     );
   });
 
-  test('never hides a match from a blocking rule', () => {
-    fc.assert(
+  test('never hides a match from a blocking rule', async () => {
+    await fc.assert(
       fc.property(sources, sources, texts, (hidden, blocked, text) => {
         const rules = [...redacting([hidden]), rule('stop', 'block', { regex: blocked })];
         expect(onText(rules, text).action === 'block').toBe(new RegExp(blocked, 'u').test(text));
