@@ -7,6 +7,7 @@ import type { Services } from '../../core/services.ts';
 import { readJsonBody } from '../body.ts';
 import { type Routes, routes } from '../contract/index.ts';
 import type { Route } from '../contract/route.ts';
+import { accessInsightHandlers } from './access-insight.ts';
 import { accessHandlers } from './access.ts';
 import { approvalHandlers } from './approvals.ts';
 import { catalogHandlers } from './catalog.ts';
@@ -37,6 +38,7 @@ const handlers: Handlers<Routes> = {
   ...configHandlers,
   ...spendHandlers,
   ...accessHandlers,
+  ...accessInsightHandlers,
   ...approvalHandlers,
   ...requestHandlers,
 };

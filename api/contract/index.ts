@@ -1,3 +1,4 @@
+import { accessInsightRoutes } from './access-insight.ts';
 import { accessRoutes } from './access.ts';
 import { approvalRoutes } from './approvals.ts';
 import { catalogRoutes } from './catalog.ts';
@@ -23,6 +24,7 @@ export const routes = {
   ...configRoutes,
   ...spendRoutes,
   ...accessRoutes,
+  ...accessInsightRoutes,
   ...approvalRoutes,
   ...requestRoutes,
 };

@@ -19,30 +19,42 @@ interface Grant {
   connectors: Set<string | undefined>;
 }
 
+type Covers = (grant: Grant) => boolean;
+
+const GRANT_BARRIERS = ['scope', 'allowance', 'policy'] as const;
+
 /** The conditions of access, in the order in which they are asked. */
-export type Barrier = 'connector_disabled' | 'tool_state' | 'scope' | 'allowance' | 'policy';
+export const BARRIERS = ['connector_disabled', 'tool_state', ...GRANT_BARRIERS] as const;
+
+export type Barrier = (typeof BARRIERS)[number];
 
 const NO_RESOURCES: string[] = [];
 const grants = new WeakMap<Snapshot, WeakMap<string[], Grant>>();
+
+function expand(snapshot: Snapshot, list: string[]): Grant {
+  const resources = list.flatMap((entry) =>
+    entry.startsWith('toolset:')
+      ? (snapshot.toolSets.get(entry.slice('toolset:'.length))?.tools.map(toolResource) ?? [])
+      : entry,
+  );
+  return {
+    revision: snapshot.revision,
+    resources: new Set(resources),
+    connectors: new Set(resources.map(connectorOf)),
+  };
+}
 
 function grantOf(snapshot: Snapshot, list: string[]): Grant {
   let known = grants.get(snapshot);
   if (!known) grants.set(snapshot, (known = new WeakMap()));
   let grant = known.get(list);
-  if (grant?.revision !== snapshot.revision) {
-    const resources = list.flatMap((entry) =>
-      entry.startsWith('toolset:')
-        ? (snapshot.toolSets.get(entry.slice('toolset:'.length))?.tools.map(toolResource) ?? [])
-        : entry,
-    );
-    grant = {
-      revision: snapshot.revision,
-      resources: new Set(resources),
-      connectors: new Set(resources.map(connectorOf)),
-    };
-    known.set(list, grant);
-  }
+  if (grant?.revision !== snapshot.revision) known.set(list, (grant = expand(snapshot, list)));
   return grant;
+}
+
+function coversTool(tool: Tool): Covers {
+  return ({ resources }) =>
+    resources.has(connectorResource(tool.connector)) || resources.has(toolResource(tool.id));
 }
 
 function isInScope(agent: Agent, { scope }: Connector): boolean {
@@ -50,32 +62,57 @@ function isInScope(agent: Agent, { scope }: Connector): boolean {
   return scope.kind === 'organization' || scope.owner === agent.owner;
 }
 
-function grantBarrier(
+function clearsGrant(
+  barrier: (typeof GRANT_BARRIERS)[number],
   snapshot: Snapshot,
   agent: Agent,
   connector: Connector,
-  covers: (grant: Grant) => boolean,
-): Barrier | undefined {
-  if (!isInScope(agent, connector)) return 'scope';
-  const allowance = snapshot.teams.get(agent.team)?.allowance ?? NO_RESOURCES;
-  if (connector.scope.kind !== 'personal' && !covers(grantOf(snapshot, allowance)))
-    return 'allowance';
+  covers: Covers,
+): boolean {
+  if (barrier === 'scope') return isInScope(agent, connector);
+  if (barrier === 'allowance') {
+    const allowance = snapshot.teams.get(agent.team)?.allowance ?? NO_RESOURCES;
+    return connector.scope.kind === 'personal' || covers(grantOf(snapshot, allowance));
+  }
   const policy = grantOf(snapshot, agent.policy);
-  return policy.resources.has(EVERYTHING) || covers(policy) ? undefined : 'policy';
+  return policy.resources.has(EVERYTHING) || covers(policy);
+}
+
+function isGranted(
+  snapshot: Snapshot,
+  agent: Agent,
+  connector: Connector,
+  covers: Covers,
+): boolean {
+  return GRANT_BARRIERS.every((barrier) =>
+    clearsGrant(barrier, snapshot, agent, connector, covers),
+  );
+}
+
+/** Whether this one condition holds, whatever the others say. */
+export function clears(barrier: Barrier, snapshot: Snapshot, agent: Agent, tool: Tool): boolean {
+  if (barrier === 'tool_state') return isMatched(tool);
+  const connector = snapshot.connectors.get(tool.connector);
+  if (!connector) return false;
+  return barrier === 'connector_disabled'
+    ? connector.enabled
+    : clearsGrant(barrier, snapshot, agent, connector, coversTool(tool));
 }
 
 /** @returns the first condition that keeps the agent from the tool, if one does */
 export function barrierTo(snapshot: Snapshot, agent: Agent, tool: Tool): Barrier | undefined {
-  const connector = snapshot.connectors.get(tool.connector);
-  if (!connector?.enabled) return 'connector_disabled';
-  if (!isMatched(tool)) return 'tool_state';
-  return grantBarrier(
-    snapshot,
-    agent,
-    connector,
-    ({ resources }) =>
-      resources.has(connectorResource(connector.id)) || resources.has(toolResource(tool.id)),
-  );
+  return BARRIERS.find((barrier) => !clears(barrier, snapshot, agent, tool));
+}
+
+/** The entries of an allowance or a policy that grant the tool. */
+export function entriesGranting(snapshot: Snapshot, list: string[], tool: Tool): string[] {
+  const covers = coversTool(tool);
+  return list.filter((entry) => entry === EVERYTHING || covers(expand(snapshot, [entry])));
+}
+
+/** Whether any agent at all could be granted it. */
+export function isEligible(snapshot: Snapshot, tool: Tool): tool is MatchedTool {
+  return isMatched(tool) && snapshot.connectors.get(tool.connector)?.enabled === true;
 }
 
 export function mayCall(snapshot: Snapshot, agent: Agent, tool: Tool): tool is MatchedTool {
@@ -87,15 +124,13 @@ export function hasWholeConnector(snapshot: Snapshot, agent: Agent, connector: C
   const whole = connectorResource(connector.id);
   return (
     connector.enabled &&
-    !grantBarrier(snapshot, agent, connector, ({ resources }) => resources.has(whole))
+    isGranted(snapshot, agent, connector, ({ resources }) => resources.has(whole))
   );
 }
 
 /** Whether the agent is granted any part of the connector, whatever state its tools are in. */
 export function reaches(snapshot: Snapshot, agent: Agent, connector: Connector): boolean {
-  return !grantBarrier(snapshot, agent, connector, ({ connectors }) =>
-    connectors.has(connector.id),
-  );
+  return isGranted(snapshot, agent, connector, ({ connectors }) => connectors.has(connector.id));
 }
 
 export function agentsUsing(snapshot: Snapshot, connector: Connector): Agent[] {

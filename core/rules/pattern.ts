@@ -18,7 +18,10 @@ export interface Pattern {
 /** Quoted text, escapes and classes, in which `*`, `+` and `{` stand for themselves. */
 const LITERALS = /\\Q.*?(?:\\E|$)|\\.|\[\^?\]?(?:\[:\^?[a-z]+:\]|\\.|[^\]])*\]/gs;
 
+export function repeatsWithoutBound(source: string): boolean {
+  return /[*+]|\{\d+,\}/.test(source.replace(LITERALS, '_'));
+}
+
 export function compilePattern(source: string): Pattern {
-  const isUnbounded = /[*+]|\{\d+,\}/.test(source.replace(LITERALS, '_'));
-  return { source, regex: new RE2(source, 'gu'), isUnbounded };
+  return { source, regex: new RE2(source, 'gu'), isUnbounded: repeatsWithoutBound(source) };
 }

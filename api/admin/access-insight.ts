@@ -1,0 +1,202 @@
+import type { z } from 'zod';
+import { explainAccess } from '../../core/access/explain.ts';
+import { entriesGranting, isEligible, mayCall, verdictOn } from '../../core/access/grants.ts';
+import type { ToolSet } from '../../core/access/model.ts';
+import { EVERYTHING, toolResource } from '../../core/access/resources.ts';
+import type { Connector } from '../../core/connectors/model.ts';
+import { rowOrNotFound } from '../../core/organization/draft.ts';
+import { governanceOf } from '../../core/organization/governance.ts';
+import type { Snapshot } from '../../core/organization/snapshot.ts';
+import { holds, type Principal } from '../../core/people/model.ts';
+import { Problem } from '../../core/problem.ts';
+import { appliesTo } from '../../core/rules/compile.ts';
+import type { Rule } from '../../core/rules/model.ts';
+import { repeatsWithoutBound } from '../../core/rules/pattern.ts';
+import type { PageRequest } from '../../core/storage/paging.ts';
+import { approvalOf, stateOf, type Tool, toolId } from '../../core/tools/model.ts';
+import type * as contract from '../contract/access-insight.ts';
+import type { Handlers } from './handler.ts';
+import { wordsOf } from './tool-views.ts';
+
+type RuleView = z.output<typeof contract.rule>;
+type Place = Pick<RuleView, 'level' | 'connector' | 'tool'>;
+
+const managesSettings = (principal: Principal) => holds(principal, 'organization.settings.manage');
+
+function byId<Row extends { id: string }>(rows: Row[]): Row[] {
+  return rows.toSorted((a, b) => (a.id < b.id ? -1 : 1));
+}
+
+/** These lists have an order of their own, so the cursor is a position. */
+function pageInOrder<Row, View>(
+  rows: Row[],
+  { limit, cursor }: PageRequest,
+  view: (row: Row) => View,
+) {
+  const from = Number(cursor ?? 0);
+  if (!Number.isInteger(from) || from < 0)
+    throw Problem.invalid("The cursor must be an earlier reply's next_cursor.");
+  return {
+    items: rows.slice(from, from + limit).map(view),
+    total: rows.length,
+    next_cursor: from + limit < rows.length ? String(from + limit) : null,
+  };
+}
+
+function ruleViews(rules: Rule[] | undefined, place: Place): RuleView[] {
+  return (rules ?? []).map((rule) => {
+    const { maxLength, ...match } = rule.match;
+    return {
+      id: rule.id,
+      ...place,
+      action: rule.action,
+      applies: appliesTo(rule, 'results') ? (rule.applies ?? 'both') : 'arguments',
+      argument: rule.argument ?? null,
+      match: { ...match, max_length: maxLength },
+      unbounded: match.regex !== undefined && repeatsWithoutBound(match.regex),
+    };
+  });
+}
+
+function rulesOn(snapshot: Snapshot, connectors: Connector[], tools: Tool[]): RuleView[] {
+  const { rules } = governanceOf(snapshot);
+  return [
+    ...ruleViews(rules, { level: 'organization', connector: null, tool: null }),
+    ...connectors.flatMap((connector) =>
+      ruleViews(connector.rules, { level: 'connector', connector: connector.id, tool: null }),
+    ),
+    ...tools.flatMap(({ connector, name, declaration }) =>
+      ruleViews(declaration?.rules, { level: 'tool', connector, tool: name }),
+    ),
+  ];
+}
+
+function standingOf(
+  snapshot: Snapshot,
+  principal: Principal,
+  id: string,
+): z.output<typeof contract.toolStanding> {
+  const [connector = ''] = id.split('/');
+  const tool = snapshot.tools.get(id);
+  const eligible = tool !== undefined && isEligible(snapshot, tool);
+  const state = tool ? stateOf(tool) : 'unknown';
+  const cause =
+    snapshot.connectors.get(connector)?.enabled === false ? 'connector_disabled' : state;
+  return {
+    resource: toolResource(id),
+    connector,
+    name: id.slice(connector.length + 1),
+    eligible,
+    state: managesSettings(principal) ? cause : null,
+  };
+}
+
+function toolSetView(
+  snapshot: Snapshot,
+  principal: Principal,
+  { id, name, tools }: ToolSet,
+): z.output<typeof contract.toolSet> {
+  const resource = `toolset:${id}`;
+  const teams = byId(snapshot.teams.all())
+    .filter(({ allowance }) => allowance.includes(resource))
+    .map((team) => team.id);
+  const agents = snapshot.agents
+    .all()
+    .filter(
+      ({ policy, team }) =>
+        policy.includes(resource) || (policy.includes(EVERYTHING) && teams.includes(team)),
+    );
+  return {
+    id,
+    name,
+    resource,
+    tools: [...new Set(tools)].map((tool) => standingOf(snapshot, principal, tool)),
+    teams,
+    agents: holds(principal, 'agents.manage') ? byId(agents).map((agent) => agent.id) : null,
+  };
+}
+
+function teamsGranted(snapshot: Snapshot, { scope }: Connector, tool: Tool) {
+  return byId(snapshot.teams.all())
+    .filter(({ id }) => (scope.kind === 'team' ? scope.team === id : scope.kind === 'organization'))
+    .map(({ id, name, allowance }) => ({
+      id,
+      name,
+      grants: entriesGranting(snapshot, allowance, tool),
+    }))
+    .filter(({ grants }) => grants.length > 0);
+}
+
+export const accessInsightHandlers: Handlers<typeof contract.accessInsightRoutes> = {
+  'GET /api/rules': ({ query, services }) => {
+    const { snapshot } = services.organization;
+    const rules = rulesOn(snapshot, byId(snapshot.connectors.all()), byId(snapshot.tools.all()));
+    return pageInOrder(rules, query, (rule) => rule);
+  },
+
+  'GET /api/tool-sets': ({ query, principal, services }) => {
+    const { snapshot } = services.organization;
+    return pageInOrder(byId(snapshot.toolSets.all()), query, (toolSet) =>
+      toolSetView(snapshot, principal, toolSet),
+    );
+  },
+
+  'GET /api/tools': ({ query, principal, services }) => {
+    const { snapshot } = services.organization;
+    const tools = snapshot.tools
+      .all()
+      .filter((tool) => managesSettings(principal) || isEligible(snapshot, tool));
+    return pageInOrder(byId(tools), query, ({ id }) => standingOf(snapshot, principal, id));
+  },
+
+  'GET /api/tools/{connector}/{tool}': ({ params, principal, services }) => {
+    const { snapshot } = services.organization;
+    const id = toolId(params.connector, params.tool);
+    const tool = snapshot.tools.get(id);
+    if (!tool || !isEligible(snapshot, tool)) throw Problem.notFound('eligible tool', id);
+    const { declaration } = tool;
+    const connector = rowOrNotFound(snapshot, 'connectors', tool.connector);
+    const agents = byId(snapshot.agents.all().filter((agent) => mayCall(snapshot, agent, tool)));
+    return {
+      resource: toolResource(id),
+      connector: connector.id,
+      name: tool.name,
+      public_name: tool.publicName,
+      description: wordsOf(declaration).description,
+      classification: declaration.classification,
+      action_type: declaration.actionType,
+      approval: approvalOf(declaration),
+      scope: connector.scope.kind,
+      teams: teamsGranted(snapshot, connector, tool),
+      agents: holds(principal, 'agents.manage')
+        ? agents.map((agent) => ({
+            name: agent.id,
+            team: agent.team,
+            verdict: verdictOn(agent, declaration),
+          }))
+        : null,
+    };
+  },
+
+  'GET /api/access': ({ query, principal, services }) => {
+    const { snapshot } = services.organization;
+    const agent = rowOrNotFound(snapshot, 'agents', query.agent);
+    const tool =
+      snapshot.toolsByPublicName.one(query.resource) ??
+      rowOrNotFound(snapshot, 'tools', query.resource.replace(/^tool:/, ''));
+    const connector = rowOrNotFound(snapshot, 'connectors', tool.connector);
+    const { verdict, conditions } = explainAccess({ snapshot, agent, connector, tool });
+    return {
+      agent: agent.id,
+      team: agent.team,
+      tool: standingOf(snapshot, principal, tool.id),
+      verdict,
+      conditions: conditions.map(({ grants = [], fix = null, ...rest }) => ({
+        ...rest,
+        grants,
+        fix,
+      })),
+      rules: managesSettings(principal) ? rulesOn(snapshot, [connector], [tool]) : null,
+    };
+  },
+};

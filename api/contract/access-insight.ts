@@ -1,0 +1,129 @@
+import { z } from 'zod';
+import { CONDITION_STATUSES, CONDITIONS } from '../../core/access/explain.ts';
+import { AUTHORITY_LEVELS } from '../../core/access/model.ts';
+import { RULE_ACTIONS } from '../../core/rules/model.ts';
+import {
+  ACTION_TYPES,
+  APPROVAL_MODES,
+  CLASSIFICATIONS,
+  TOOL_STATES,
+} from '../../core/tools/model.ts';
+import { pageQuery, pageSchema, type RouteTable } from './route.ts';
+
+const WITH_AGENTS = 'Null without the permission agents.manage';
+
+export const rule = z
+  .object({
+    id: z.string(),
+    level: z.enum(['organization', 'connector', 'tool']),
+    connector: z.string().nullable(),
+    tool: z.string().nullable(),
+    action: z.enum(RULE_ACTIONS),
+    applies: z.enum(['arguments', 'results', 'both']).describe('What it reads in effect'),
+    argument: z.string().nullable(),
+    match: z.object({
+      regex: z.string().optional(),
+      max_length: z.int().optional(),
+      allow: z.array(z.string()).optional(),
+      secrets: z.literal(true).optional(),
+    }),
+    unbounded: z.boolean().describe('Whether it counts as matching any text longer than a window'),
+  })
+  .meta({ id: 'Rule' });
+
+export const toolStanding = z
+  .object({
+    resource: z.string(),
+    connector: z.string(),
+    name: z.string(),
+    eligible: z.boolean(),
+    state: z
+      .enum([...TOOL_STATES, 'connector_disabled', 'unknown'])
+      .nullable()
+      .describe('Null without the permission organization.settings.manage'),
+  })
+  .meta({ id: 'ToolStanding' });
+
+export const toolSet = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    resource: z.string(),
+    tools: z.array(toolStanding),
+    teams: z.array(z.string()).describe('Those whose allowance names it'),
+    agents: z
+      .array(z.string())
+      .nullable()
+      .describe(`Those whose policy names it, or is * in such a team. ${WITH_AGENTS}`),
+  })
+  .meta({ id: 'ToolSet' });
+
+const verdict = z.enum(AUTHORITY_LEVELS);
+
+export const accessInsightRoutes = {
+  'GET /api/rules': {
+    summary: 'The rules in force, by level and in the order in which they are evaluated',
+    access: 'organization.settings.manage',
+    query: pageQuery,
+    reply: pageSchema(rule),
+  },
+  'GET /api/tool-sets': {
+    summary: 'List tool sets, by id',
+    access: 'catalog.read',
+    query: pageQuery,
+    reply: pageSchema(toolSet),
+  },
+  'GET /api/tools': {
+    summary: 'List tools, by resource id. Only a settings manager sees the ineligible ones',
+    access: 'catalog.read',
+    query: pageQuery,
+    reply: pageSchema(toolStanding),
+  },
+  'GET /api/tools/{connector}/{tool}': {
+    summary: 'Show an eligible tool, and who may call it',
+    access: 'catalog.read',
+    reply: z.object({
+      resource: z.string(),
+      connector: z.string(),
+      name: z.string(),
+      public_name: z.string(),
+      description: z.string().nullable(),
+      classification: z.enum(CLASSIFICATIONS),
+      action_type: z.enum(ACTION_TYPES),
+      approval: z.enum(APPROVAL_MODES),
+      scope: z.enum(['organization', 'team', 'personal']),
+      teams: z.array(z.object({ id: z.string(), name: z.string(), grants: z.array(z.string()) })),
+      agents: z
+        .array(z.object({ name: z.string(), team: z.string(), verdict }))
+        .nullable()
+        .describe(`Those that are granted it. ${WITH_AGENTS}`),
+    }),
+  },
+  'GET /api/access': {
+    summary: 'Why an agent can or cannot call a tool',
+    access: 'agents.manage',
+    query: z.object({
+      agent: z.string(),
+      resource: z.string().describe('tool:<connector>/<tool>, or the name that agents call it by'),
+    }),
+    reply: z.object({
+      agent: z.string(),
+      team: z.string(),
+      tool: toolStanding,
+      verdict,
+      conditions: z.array(
+        z.object({
+          condition: z.enum(CONDITIONS),
+          status: z.enum(CONDITION_STATUSES),
+          detail: z.string(),
+          grants: z.array(z.string()).describe('The entries through which it holds'),
+          fix: z.string().nullable(),
+        }),
+      ),
+      rules: z
+        .array(rule)
+        .nullable()
+        .describe('Those that cover the tool. Null without organization.settings.manage'),
+    }),
+  },
+} satisfies RouteTable;

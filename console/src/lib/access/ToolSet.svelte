@@ -1,0 +1,67 @@
+<script lang="ts">
+  import type { Item } from '#lib/api/types.ts';
+  import { count } from '#lib/format.ts';
+  import { TOOL_STATES } from '#lib/labels.ts';
+  import Badge from '#lib/ui/Badge.svelte';
+  import CopyButton from '#lib/ui/CopyButton.svelte';
+  import Fact from '#lib/ui/Fact.svelte';
+  import Facts from '#lib/ui/Facts.svelte';
+  import LongList from '#lib/ui/LongList.svelte';
+  import Section from '#lib/ui/Section.svelte';
+  import Untrusted from '#lib/ui/Untrusted.svelte';
+  import { toolAddress } from './addresses.ts';
+  import NameLinks from './NameLinks.svelte';
+
+  const STATES = {
+    ...TOOL_STATES,
+    connector_disabled: { label: 'Connector disabled' },
+    unknown: { label: 'No such tool', tone: 'warning' },
+  } as const;
+
+  const { toolSet }: { toolSet: Item<'GET /api/tool-sets'> } = $props();
+  const eligible = $derived(toolSet.tools.filter((tool) => tool.eligible).length);
+</script>
+
+<Section
+  title={toolSet.name}
+  description="{eligible} of {count(toolSet.tools.length, 'tool')} available"
+>
+  {#snippet actions()}
+    <div class="row">
+      <code class="muted">{toolSet.resource}</code>
+      <CopyButton text={toolSet.resource} label={toolSet.resource} />
+    </div>
+  {/snippet}
+  <Facts>
+    <Fact label="Teams">
+      <NameLinks names={toolSet.teams} under="/teams" empty="No team’s allowance follows it." />
+    </Fact>
+    {#if toolSet.agents}
+      <Fact label="Agents">
+        <NameLinks names={toolSet.agents} under="/agents" empty="No agent’s policy follows it." />
+      </Fact>
+    {/if}
+  </Facts>
+  <LongList
+    label="Tools of {toolSet.name}"
+    items={toolSet.tools}
+    key={({ resource }) => resource}
+    empty="It is empty, and so grants nothing."
+  >
+    {#snippet children(tool)}
+      {const id = $derived(`${tool.connector}/${tool.name}`)}
+      <div class="row spread">
+        {#if tool.eligible}
+          <a href={toolAddress(tool)}><code><Untrusted text={id} /></code></a>
+        {:else}
+          <code class="muted"><Untrusted text={id} /></code>
+        {/if}
+        {#if tool.state}
+          <Badge {...STATES[tool.state]} />
+        {:else if !tool.eligible}
+          <Badge label="Unavailable" />
+        {/if}
+      </div>
+    {/snippet}
+  </LongList>
+</Section>

@@ -1,0 +1,77 @@
+<script lang="ts">
+  import KeyRound from '@lucide/svelte/icons/key-round';
+  import { toolAddress } from '#lib/access/addresses.ts';
+  import Explanation from '#lib/access/Explanation.svelte';
+  import { addressValue, setAddressValue } from '#lib/address.ts';
+  import { read, readAll } from '#lib/api/queries.ts';
+  import { can } from '#lib/session.ts';
+  import Button from '#lib/ui/Button.svelte';
+  import EmptyState from '#lib/ui/EmptyState.svelte';
+  import Loaded from '#lib/ui/Loaded.svelte';
+  import PageHeader from '#lib/ui/PageHeader.svelte';
+  import SelectField from '#lib/ui/SelectField.svelte';
+
+  const agent = $derived(addressValue('agent'));
+  const resource = $derived(addressValue('resource'));
+  const isAsked = $derived(agent !== '' && resource !== '');
+
+  const agents = readAll('GET /api/agents');
+  const tools = readAll('GET /api/tools');
+  const query = read('GET /api/access', () => ({ query: { agent, resource }, enabled: isAsked }));
+
+  const byName = $derived((agents.data ?? []).toSorted((a, b) => a.name.localeCompare(b.name)));
+  // The address may name the tool as agents call it.
+  const chosen = $derived(query.data?.tool.resource ?? resource);
+</script>
+
+<PageHeader title="Access check" description="Why an agent can, or cannot, call a tool.">
+  {#if isAsked && query.data}
+    {#if query.data.tool.eligible}<Button href={toolAddress(query.data.tool)}>
+        Open tool
+      </Button>{/if}
+    {#if can('requests.read')}
+      <Button href="/requests?{new URLSearchParams({ agent, resource: chosen })}">
+        See its calls
+      </Button>
+    {/if}
+  {/if}
+</PageHeader>
+
+<div class="columns">
+  <SelectField
+    label="Agent"
+    value={agent}
+    error={agents.error?.message}
+    onchange={(event) => setAddressValue('agent', event.currentTarget.value)}
+  >
+    <option value="">Choose an agent</option>
+    {#each Map.groupBy(byName, ({ team }) => team) as [team, members] (team)}
+      <optgroup label={team}>
+        {#each members as { name } (name)}<option value={name}>{name}</option>{/each}
+      </optgroup>
+    {/each}
+  </SelectField>
+  <SelectField
+    label="Tool"
+    value={chosen}
+    error={tools.error?.message}
+    onchange={(event) => setAddressValue('resource', event.currentTarget.value)}
+  >
+    <option value="">Choose a tool</option>
+    {#each tools.data ?? [] as tool (tool.resource)}
+      <option value={tool.resource}>{tool.connector}/{tool.name}</option>
+    {/each}
+  </SelectField>
+</div>
+
+{#if isAsked}
+  <Loaded {query}>
+    {#snippet children(access)}<Explanation {access} />{/snippet}
+  </Loaded>
+{:else}
+  <EmptyState
+    icon={KeyRound}
+    title="Choose an agent and a tool"
+    description="You get each condition that a call must meet, and what to change where one does not hold."
+  />
+{/if}
