@@ -21,6 +21,7 @@ const VENDOR_TOKEN =
   /^(?:[sr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AKIA|AIza|eyJ|hf_|ntn_|sbp_|figd_|tvly-|pplx-|lin_api_).{12}/;
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i;
 const FILE_PATH = /^(?:[~.]{0,2}[\\/]|[a-z]:[\\/])/i;
+const FILE_NAME = /\.(?:jsonc?|ya?ml|toml|md|txt|csv|db|sqlite3?|[jt]s|py)$/;
 
 const AUTH_SCHEME = /^(?:bearer|basic|token|apikey) +/i;
 const AUTHORITY = /:\/\/[^/?#\s"']*/g;
@@ -114,6 +115,7 @@ function* shapedSpans(text: string, name: string): Generator<SecretSpan> {
 function isTokenShaped(run: string): boolean {
   if (run.length < 16) return false;
   if (VENDOR_TOKEN.test(run) || UUID.test(run)) return true;
+  if (FILE_NAME.test(run)) return false;
   const count = (pattern: RegExp): number => run.match(pattern)?.length ?? 0;
   const switchesOften = count(/[a-z][A-Z\d]|\d[A-Za-z]|[A-Z]\d/g) >= run.length / 5;
   const hasLongMixedPiece = run

@@ -7,7 +7,7 @@ import { nameAfter } from './names.ts';
 import { flattened, isDisabled, isText, toolFilterOf } from './settings.ts';
 import { readTarget } from './target.ts';
 
-export const MAX_ENTRIES = 1_000;
+const MAX_ENTRIES = 1_000;
 
 /**
  * The servers of a client's configuration, in the file's order.

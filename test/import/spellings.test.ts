@@ -103,6 +103,7 @@ test('leaves settings that only speak of secrets in sight', () => {
     'oauth',
     '--key-file',
     '/a',
+    'OpenApiSpecV3Beta2.json',
     '--no-auth',
     'docs',
     'http://localhost:80/@a',
