@@ -107,7 +107,9 @@ function refuseDeepNesting(json: string): void {
     if (++depth > MAX_DEPTH)
       throw new Problem(400, 'nested_too_deep', `The text nests deeper than ${MAX_DEPTH} levels.`);
   };
-  const leave = (): void => void depth--;
+  const leave = (): void => {
+    depth--;
+  };
   jsonc.visit(json, {
     onObjectBegin: enter,
     onArrayBegin: enter,

@@ -154,7 +154,7 @@ describe('bad input', () => {
     const damaged = fc
       .tuple(file, fc.nat(200), word)
       .map(([text, at, put]) => text.slice(0, at) + put + text.slice(at + 1));
-    fc.assert(
+    return fc.assert(
       fc.property(fc.oneof(file, damaged, word), (text) => {
         let names;
         try {
@@ -206,7 +206,7 @@ describe('a planted secret is neither shown nor stored in the clear', () => {
     (secret) => command(['uvx', '--from', `git+https://${secret}@example.com/a`, 'a']),
     (secret) => command(['docker', 'run', '-e', `KEY=${secret}`]),
   ])('by its name or place (%#)', (plant) => {
-    fc.assert(
+    return fc.assert(
       fc.property(fc.stringMatching(/^zq[a-w\d]{5,12}$/), (secret) => check(plant(secret), secret)),
       { numRuns: 20 },
     );
@@ -221,7 +221,7 @@ describe('a planted secret is neither shown nor stored in the clear', () => {
     (secret) => ({ command: secret }),
   ])('by its shape (%#)', (plant) => {
     const token = fc.oneof(fc.uuid(), fc.stringMatching(/^k7[A-Wa-w\d]{20,40}$/));
-    fc.assert(
+    return fc.assert(
       fc.property(token, (secret) => check(plant(secret), secret)),
       { numRuns: 20 },
     );
