@@ -37,6 +37,22 @@ export const TOOL_STATES: Labels<Tool['state']> = {
   invalid: { label: 'Invalid', tone: 'danger' },
 };
 
+/** The same states where a file declares the tools, and nobody approves them here. */
+export const DISCOVERY_STATES: Labels<Tool['state']> = {
+  ...TOOL_STATES,
+  matched: { label: 'Matched', tone: 'success' },
+  undeclared: { label: 'Undeclared' },
+  drift: {
+    label: 'Schema drift',
+    tone: 'warning',
+    hint: 'It is not the declared version, and is blocked until the file declares this one.',
+  },
+};
+
+export function toolStates({ source }: Pick<Connector, 'source'>): Labels<Tool['state']> {
+  return source === 'file' ? DISCOVERY_STATES : TOOL_STATES;
+}
+
 export const CONNECTOR_STATUSES: Labels<Connector['status']> = {
   connected: { label: 'Connected', tone: 'success' },
   failing: { label: 'Failing', tone: 'danger' },

@@ -4,6 +4,7 @@
   import { Action } from '#lib/api/action.svelte.ts';
   import { api } from '#lib/api/client.ts';
   import type { Connector } from '#lib/api/types.ts';
+  import { count } from '#lib/format.ts';
   import Button from '#lib/ui/Button.svelte';
   import ConfirmButton from '#lib/ui/ConfirmButton.svelte';
   import { toast } from '#lib/ui/toasts.svelte.ts';
@@ -14,9 +15,10 @@
   let isEditing = $state(false);
 
   const check = new Action(async () => {
-    const { error } = await api('POST /api/connectors/{name}/check', { params });
-    if (error) toast('The check failed.', 'danger');
-    else toast('The server answers, and its tool list is up to date.');
+    const { error, tools } = await api('POST /api/connectors/{name}/check', { params });
+    const listed = tools.filter(({ state }) => state !== 'missing');
+    if (error) toast(`Discovery failed. ${error.message}`, 'danger');
+    else toast(`Discovered ${count(listed.length, 'tool')}`);
   });
   const toggle = new Action(() =>
     api('PATCH /api/connectors/{name}', { params, body: { enabled: !connector.enabled } }),

@@ -7,6 +7,8 @@
   import Untrusted from '#lib/ui/Untrusted.svelte';
   import Instructions from './Instructions.svelte';
 
+  const AUTH_MODES = { none: 'None', token: 'Token', headers: 'Headers', oauth: 'OAuth' };
+
   const { connector }: { connector: Connector } = $props();
 </script>
 
@@ -23,6 +25,7 @@
         </span>
       </Fact>
     {/if}
+    <Fact label="Authentication">{AUTH_MODES[connector.auth]}</Fact>
     {#if connector.token}<Fact label="Token"><code>{connector.token}</code></Fact>{/if}
     {#if connector.headers.length > 0}
       <Fact label="Headers">

@@ -4,7 +4,7 @@
   import { read } from '#lib/api/queries.ts';
   import type { Connector } from '#lib/api/types.ts';
   import { prettyJson } from '#lib/format.ts';
-  import { TOOL_STATES } from '#lib/labels.ts';
+  import { toolStates } from '#lib/labels.ts';
   import Badge from '#lib/ui/Badge.svelte';
   import Button from '#lib/ui/Button.svelte';
   import CodeBlock from '#lib/ui/CodeBlock.svelte';
@@ -43,7 +43,7 @@
 <Dialog title="Tool definition" wide {onclose}>
   <Loaded query={{ data: shown, error: query.error, refetch: query.refetch }}>
     {#snippet children(tool)}
-      {const state = $derived(TOOL_STATES[tool.state])}
+      {const state = $derived(toolStates(connector)[tool.state])}
       {const definition = $derived(tool.discovered_definition ?? tool.declared_definition)}
       <Facts>
         <Fact label="Tool"><strong><Untrusted text={tool.name} /></strong></Fact>
@@ -65,6 +65,12 @@
           after={prettyJson(tool.discovered_definition)}
         />
       {:else if definition}
+        {#if tool.state === 'drift'}
+          <Notice>
+            The server never listed the declared version, so there is nothing to compare with. Read
+            this one whole.
+          </Notice>
+        {/if}
         <CodeBlock label="definition" text={prettyJson(definition)} />
       {/if}
       {#if review.error}<Notice tone="danger">{review.error.message}</Notice>{/if}

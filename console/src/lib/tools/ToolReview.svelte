@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { Connector, Tool } from '#lib/api/types.ts';
   import { matches } from '#lib/format.ts';
+  import { toolStates } from '#lib/labels.ts';
   import LongList from '#lib/ui/LongList.svelte';
   import SearchBox from '#lib/ui/SearchBox.svelte';
   import Section from '#lib/ui/Section.svelte';
@@ -24,7 +25,7 @@
   const labels = $derived({
     all: { label: `All ${counted('all')}` },
     review: { label: `To review ${counted('review')}` },
-    approved: { label: `Approved ${counted('approved')}` },
+    approved: { label: `${toolStates(connector).matched.label} ${counted('approved')}` },
     blocked: { label: `Blocked ${counted('blocked')}` },
   });
   const found = $derived(
@@ -34,7 +35,10 @@
   );
 </script>
 
-<Section title="Tools" description="Agents see only approved tools, exactly as they were approved.">
+<Section
+  title="Discovery diff"
+  description="What the server lists, against what was approved. Agents see only the tools on which the two agree."
+>
   <div class="row spread">
     <SearchBox label="Search tools" bind:value={search} />
     <Segments label="Show" {labels} bind:value={filter} />

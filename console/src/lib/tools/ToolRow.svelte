@@ -4,11 +4,12 @@
   import { api } from '#lib/api/client.ts';
   import type { Body, Connector, Tool } from '#lib/api/types.ts';
   import { shortHash } from '#lib/format.ts';
-  import { TOOL_STATES } from '#lib/labels.ts';
+  import { toolStates } from '#lib/labels.ts';
   import Badge from '#lib/ui/Badge.svelte';
   import Button from '#lib/ui/Button.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
   import { changeTo, type Kind, kindOf } from './kind.ts';
+  import KindBadges from './KindBadges.svelte';
   import KindFields from './KindFields.svelte';
   import ToolWords from './ToolWords.svelte';
 
@@ -56,18 +57,18 @@
   <div class="words">
     <div class="row tight">
       <strong><Untrusted text={tool.name} /></strong>
-      <Badge {...TOOL_STATES[tool.state]} />
+      <Badge {...toolStates(connector)[tool.state]} />
       {#if tool.is_new}<Badge tone="accent">New</Badge>{/if}
       {#if tool.destructive}<Badge tone="danger">Destructive</Badge>{/if}
       <code class="small muted">{hashes.map(shortHash).join(' → ')}</code>
     </div>
     <ToolWords {tool} brief={tool.state === 'matched'} />
   </div>
-  {#if kind}<KindFields
-      tool={tool.name}
-      disabled={!isEditable}
-      bind:kind={() => kind, choose}
-    />{/if}
+  {#if kind && isEditable}
+    <KindFields tool={tool.name} disabled={review.pending} bind:kind={() => kind, choose} />
+  {:else if kind && tool.declared_hash}
+    <KindBadges {kind} />
+  {/if}
   <div class="actions">
     {#if hashes.length > 1}
       <Button variant="primary" aria-label="Review {tool.name}" onclick={onopen}>Review</Button>

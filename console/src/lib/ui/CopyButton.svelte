@@ -5,8 +5,18 @@
   import { toast } from './toasts.svelte.ts';
 
   const CONFIRM_MS = 1_500;
-  const { text, label }: { text: string; label: string } = $props();
+  interface Props {
+    text: string;
+    label: string;
+    /** Shows its name beside the icon. */
+    worded?: boolean;
+    disabled?: boolean;
+  }
+
+  const { text, label, worded = false, disabled = false }: Props = $props();
   let copied = $state(false);
+  const name = $derived(copied ? 'Copied' : `Copy ${label}`);
+  const icon = $derived(copied ? Check : Copy);
 
   async function copy() {
     try {
@@ -19,10 +29,8 @@
   }
 </script>
 
-<Button
-  variant="ghost"
-  icon={copied ? Check : Copy}
-  aria-label={copied ? 'Copied' : `Copy ${label}`}
-  title="Copy"
-  onclick={copy}
-/>
+{#if worded}
+  <Button {icon} {disabled} onclick={copy}>{name}</Button>
+{:else}
+  <Button variant="ghost" {icon} {disabled} aria-label={name} title="Copy" onclick={copy} />
+{/if}

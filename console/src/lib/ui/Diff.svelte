@@ -1,25 +1,21 @@
-<!-- @component What changed between two untrusted texts, by line. -->
+<!-- @component What changed between two untrusted texts, by line and by word. -->
 <script lang="ts">
-  import { diffLines } from 'diff';
+  import { diffBlocks } from '../text-diff.ts';
   import Untrusted from './Untrusted.svelte';
 
-  /** Comparing takes time by the square of this, so texts that differ more are shown whole. */
-  const MOST_EDITS = 1_000;
+  const SIGNS = { same: '', removed: '−', added: '+' };
 
   const { before, after }: { before: string; after: string } = $props();
-  const changes = $derived(
-    diffLines(`${before}\n`, `${after}\n`, { maxEditLength: MOST_EDITS }) ?? [
-      { value: before, removed: true, added: false },
-      { value: after, removed: false, added: true },
-    ],
-  );
 </script>
 
 <div class="diff">
-  {#each changes as { value, added, removed }, index (index)}
-    <div class={{ added, removed }}>
-      <code class="muted">{added ? '+' : removed ? '−' : ''}</code>
-      <pre><Untrusted text={value} /></pre>
+  {#each diffBlocks(before, after) as { kind, parts }, index (index)}
+    <div class={kind}>
+      <code class="muted">{SIGNS[kind]}</code>
+      <pre>{#each parts as { text, changed }, index (index)}<svelte:element
+            this={!changed ? 'span' : kind === 'added' ? 'ins' : 'del'}
+            ><Untrusted {text} /></svelte:element
+          >{/each}</pre>
     </div>
   {/each}
 </div>
@@ -44,5 +40,13 @@
   }
   .removed {
     background: var(--danger-soft);
+  }
+  .diff :global(:is(ins, del)) {
+    border-radius: 2px;
+    background: color-mix(in srgb, var(--success) 25%, transparent);
+    text-decoration: none;
+  }
+  .diff :global(del) {
+    background: color-mix(in srgb, var(--danger) 25%, transparent);
   }
 </style>

@@ -2,6 +2,7 @@
   import Plug from '@lucide/svelte/icons/plug';
   import Plus from '@lucide/svelte/icons/plus';
   import { readAll } from '#lib/api/queries.ts';
+  import GatewayStatus from '#lib/config/GatewayStatus.svelte';
   import ConnectorTable from '#lib/connectors/ConnectorTable.svelte';
   import { matches } from '#lib/format.ts';
   import { can } from '#lib/session.ts';
@@ -48,3 +49,4 @@
     {/if}
   {/snippet}
 </Loaded>
+<GatewayStatus />

@@ -1,5 +1,7 @@
 <script lang="ts">
   import { read } from '#lib/api/queries.ts';
+  import Declare from '#lib/config/Declare.svelte';
+  import GatewayStatus from '#lib/config/GatewayStatus.svelte';
   import ChangedInstructions from '#lib/connectors/ChangedInstructions.svelte';
   import ConnectionFailure from '#lib/connectors/ConnectionFailure.svelte';
   import ConnectorActions from '#lib/connectors/ConnectorActions.svelte';
@@ -14,6 +16,8 @@
 
   const { params }: PageProps = $props();
   const query = read('GET /api/connectors/{name}', () => ({ params }));
+  const status = read('GET /api/config/status');
+  const isFilesOnly = $derived(status.data?.available && status.data.files_only);
 </script>
 
 <PageHeader title={params.name} back={{ label: 'Connectors', href: '/connectors' }}>
@@ -29,10 +33,17 @@
       </Notice>{/if}
     {#if connector.source === 'file'}<Notice>
         The organization’s file declares this connector. Change it there.
+      </Notice>{:else if isFilesOnly}<Notice>
+        Only the organization’s file can approve tools. Declare this connector there to take it
+        over.
       </Notice>{/if}
     {#if connector.error}<ConnectionFailure error={connector.error} />{/if}
     <ChangedInstructions {connector} />
     <ConnectorFacts {connector} />
     <ToolReview {connector} />
+    {#if connector.source === 'file' || isFilesOnly}{#key connector.name}<Declare
+          {connector}
+        />{/key}{/if}
+    <GatewayStatus />
   {/snippet}
 </Loaded>
