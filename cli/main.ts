@@ -1,9 +1,14 @@
+import { enableCompileCache } from 'node:module';
+import { join } from 'node:path';
 import { Command, Option } from 'commander';
 import { InvalidFile } from '../core/config/findings.ts';
 import { Problem, StartupError } from '../core/problem.ts';
 import { SLUICE_INFO } from '../core/protocol/messages.ts';
 import { print } from './commands/print.ts';
-import { announce, SetupError } from './launcher/shell.js';
+import { announce, cacheFolder, SetupError } from './launcher/shell.js';
+
+// Stripping types and compiling take a quick command longer than its work does.
+enableCompileCache(join(cacheFolder, 'compiled'));
 
 // Each command loads its own code, so that a quick one does not wait for the server's.
 const program = new Command('sluice')

@@ -38,8 +38,8 @@ export async function readOrganizationFile(
   const top = new Place(findings, explains);
   findErrors(remains, top);
   if (environment) checkEnvironment(remains, environment, top);
+  if (!declared) throw findings.refusal();
   findings.throwIfInvalid();
-  if (!declared) throw new Error('A misshapen file has errors.');
 
   for (const [connector, place] of top.at('connectors').items(declared.connectors))
     place.attempt(() => serverOf(connector, UNREVEALED));

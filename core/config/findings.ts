@@ -47,9 +47,12 @@ export class Findings {
     return new Findings(this.#file, this.#locate);
   }
 
+  refusal(): InvalidFile {
+    return new InvalidFile(this.#file, this.#lines('error'));
+  }
+
   throwIfInvalid(): void {
-    const errors = this.#lines('error');
-    if (errors.length > 0) throw new InvalidFile(this.#file, errors);
+    if (this.#found.values().some(({ severity }) => severity === 'error')) throw this.refusal();
   }
 
   #lines(severity: Finding['severity']): string[] {

@@ -1,21 +1,29 @@
 // The library's own `toJS` forgets lines, and its checks of keys and aliases are quadratic.
 import {
+  Composer,
+  type CST,
   type ErrorCode,
   isAlias,
   isMap,
   isScalar,
+  Lexer,
   LineCounter,
-  parseAllDocuments,
+  Parser,
   type ParsedNode,
   type YAMLMap,
 } from 'yaml';
 import { isObject } from '../json/value.ts';
 import { Findings, type Path } from './findings.ts';
 
-/** Counted with every alias written out. 50,000 tools with all their fields stay below both. */
+const MAX_DEPTH = 100;
+/** Words, marks and gaps. 8 MiB of tools has under two million. */
+const MAX_LEXEMES = 2_500_000;
+/** These two count every alias as written out. */
 const MAX_VALUES = 1_000_000;
 const MAX_CHARACTERS = 32 * 1024 * 1024;
 
+const TOO_MANY_VALUES =
+  'With its aliases written out, the file holds too many values to read. Remove what repeats.';
 const QUOTE_IT = 'If this is one value, put it in quotes.';
 const INDENT = 'Line up the keys of one map, and indent what belongs under a key.';
 
@@ -28,7 +36,6 @@ const SYNTAX_FAULTS: Partial<Record<ErrorCode, string>> = {
   BLOCK_AS_IMPLICIT_KEY: `A key stands where none can. ${INDENT} ${QUOTE_IT}`,
   MISSING_CHAR: 'A quote, bracket, comma, colon or "- " is missing here. Add it.',
   MULTILINE_IMPLICIT_KEY: 'This key has no ": " after it. Add a colon and a space.',
-  RESOURCE_EXHAUSTION: 'The file is nested too deeply. Remove the nesting.',
   TAB_AS_INDENT: 'YAML cannot be indented with tabs. Use spaces.',
   TAG_RESOLVE_FAILED: `Tags that start with ! are not supported. ${QUOTE_IT}`,
 };
@@ -58,14 +65,13 @@ class Reader {
   }
 
   read(text: string): unknown {
-    const documents = parseAllDocuments(text, {
-      lineCounter: this.#lines,
+    const composer = new Composer({
       merge: false,
-      prettyErrors: false,
       resolveKnownTags: false,
       schema: 'core',
       uniqueKeys: false,
     });
+    const documents = [...composer.compose(this.#tokens(text))];
     const lines = new Set<number>();
     for (const { code, pos } of documents.flatMap((one) => [...one.errors, ...one.warnings])) {
       const { line } = this.#place(pos[0]);
@@ -83,17 +89,29 @@ class Reader {
     return (this.#data = this.#valueOf(first?.contents ?? null));
   }
 
+  /** Feeds the parser piece by piece, so that a file past a limit is not read to its end. */
+  *#tokens(text: string): Generator<CST.Token> {
+    const parser = new Parser(this.#lines.addNewLine);
+    this.#lines.addNewLine(0);
+    let lexemes = 0;
+    for (const lexeme of new Lexer().lex(text)) {
+      yield* parser.next(lexeme);
+      if (parser.stack.length > MAX_DEPTH)
+        this.#stop(parser.offset, 'The file is nested too deeply. Close what is open above here.');
+      if (++lexemes > MAX_LEXEMES) this.#stop(parser.offset, TOO_MANY_VALUES);
+    }
+    yield* parser.end();
+  }
+
   #valueOf(node: ParsedNode | null): unknown {
     if (!node) return null;
     if (isAlias(node)) {
       const anchor = this.#anchors.get(node.source);
-      if (!anchor) {
+      if (!anchor)
         this.#stop(
-          node,
+          node.range[0],
           `No anchor of this name ends above this alias. Define it first. ${QUOTE_IT}`,
         );
-        return null;
-      }
       this.#grow(node, anchor);
       return anchor.value;
     }
@@ -156,11 +174,8 @@ class Reader {
   #grow(node: ParsedNode, by: Size): void {
     this.#size.values += by.values;
     this.#size.characters += by.characters;
-    if (this.#size.values <= MAX_VALUES && this.#size.characters <= MAX_CHARACTERS) return;
-    this.#stop(
-      node,
-      'With its aliases written out, the file is over the limit of 1,000,000 values or 32 MiB. Use fewer aliases inside anchors.',
-    );
+    if (this.#size.values > MAX_VALUES || this.#size.characters > MAX_CHARACTERS)
+      this.#stop(node.range[0], TOO_MANY_VALUES);
   }
 
   /** A path that leads to nothing is placed at the last thing on its way. */
@@ -185,8 +200,8 @@ class Reader {
     this.findings.add({ severity: 'error', ...this.#place(offset), message });
   }
 
-  #stop(node: ParsedNode, message: string): void {
-    this.#error(node.range[0], message);
-    this.findings.throwIfInvalid();
+  #stop(offset: number, message: string): never {
+    this.#error(offset, message);
+    throw this.findings.refusal();
   }
 }

@@ -12,14 +12,14 @@
   <Table label="Processes">
     {#snippet head()}
       <th>Host</th>
-      <th>Role</th>
+      <th class="wide-only">Role</th>
       <th>Revision</th>
       <th class="wide-only">Last heard</th>
     {/snippet}
     {#each status.processes as { id, host, role, revision, seen_at } (id)}
       <tr>
         <td><code>{host}</code></td>
-        <td>{ROLES[role]}</td>
+        <td class="wide-only">{ROLES[role]}</td>
         <td>
           {revision}
           {#if revision >= status.revision}
