@@ -20,7 +20,8 @@ export const oauthHandlers: Handlers<typeof contract.oauthRoutes> = {
     const name = connectorOfState(query.state);
     const page = name ? `/connectors/${encodeURIComponent(name)}` : '/connectors';
     if (!principal) {
-      if (isBrowser) return ctx.redirect(`/sign-in?next=${encodeURIComponent(ctx.url)}`);
+      const next = encodeURIComponent(`/finish-authorization${ctx.search}`);
+      if (isBrowser) return ctx.redirect(`/sign-in?next=${next}`);
       throw new Problem(401, 'unauthenticated', 'Sign in as whoever began this authorization.');
     }
     try {

@@ -12,6 +12,8 @@ import { guardedFetch } from './fetch.ts';
 import type { OAuthClient } from './model.ts';
 
 const AUTH_METHODS = ['none', 'client_secret_post', 'client_secret_basic'];
+/** OpenID providers take a plain http redirect to this machine only from a native client. */
+const NATIVE_ADDRESS = /^http:\/\/(localhost|127\.0\.0\.1|\[::1\])([:/]|$)/;
 
 export function redirectUriOf(publicUrl: string): string {
   return `${publicUrl}/api/oauth/callback`;
@@ -26,14 +28,14 @@ export function metadataDocumentOf(
 }
 
 function clientMetadataOf(publicUrl: string): OAuthClientMetadata {
-  const isLoopback = ['localhost', '127.0.0.1', '[::1]'].includes(new URL(publicUrl).hostname);
+  const isNative = NATIVE_ADDRESS.test(publicUrl);
   return {
     client_name: 'Sluice',
     redirect_uris: [redirectUriOf(publicUrl)],
     grant_types: ['authorization_code', 'refresh_token'],
     response_types: ['code'],
     token_endpoint_auth_method: 'none',
-    application_type: isLoopback ? 'native' : 'web',
+    application_type: isNative ? 'native' : 'web',
   };
 }
 

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { ApiError } from '#lib/api/client.ts';
   import { TRANSPORTS } from '#lib/labels.ts';
+  import OAuthFields from '#lib/oauth/OAuthFields.svelte';
   import Options from '#lib/ui/Options.svelte';
   import SelectField from '#lib/ui/SelectField.svelte';
   import TextField from '#lib/ui/TextField.svelte';
@@ -9,6 +10,7 @@
 
   const AUTH_KINDS = {
     none: { label: 'None' },
+    oauth: { label: 'OAuth' },
     token: { label: 'Bearer token' },
     headers: { label: 'Headers' },
   };
@@ -63,4 +65,5 @@
     bind:value={draft.token}
   />
 {/if}
+{#if draft.auth === 'oauth'}<OAuthFields bind:oauth={draft.oauth} />{/if}
 {#if draft.auth !== 'none'}<HeaderFields bind:headers={draft.headers} />{/if}

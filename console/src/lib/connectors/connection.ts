@@ -6,21 +6,54 @@ export interface ConnectionDraft {
   transport: Connector['transport'];
   auth: Connector['auth'];
   token: string;
+  oauth: {
+    hasOwnApp: boolean;
+    clientId: string;
+    clientSecret: string;
+    storedSecret?: string | null;
+    scope: string;
+  };
   /** `stored` is the vault's reference, for a secret that is kept while its value is left empty. */
   headers: { name: string; value: string; secret: boolean; stored?: string }[];
   timeoutSeconds: number;
 }
 
 export function blankConnection(): ConnectionDraft {
-  return { url: '', transport: 'auto', auth: 'none', token: '', headers: [], timeoutSeconds: 60 };
+  return {
+    url: '',
+    transport: 'auto',
+    auth: 'none',
+    token: '',
+    oauth: oauthDraftOf(null),
+    headers: [],
+    timeoutSeconds: 60,
+  };
 }
 
-export function draftOf({ url, transport, auth, headers, timeout_s }: Connector): ConnectionDraft {
+function oauthDraftOf(stored: Connector['oauth']): ConnectionDraft['oauth'] {
+  return {
+    hasOwnApp: Boolean(stored?.client_id),
+    clientId: stored?.client_id ?? '',
+    clientSecret: '',
+    storedSecret: stored?.client_secret,
+    scope: stored?.scope ?? '',
+  };
+}
+
+export function draftOf({
+  url,
+  transport,
+  auth,
+  oauth,
+  headers,
+  timeout_s,
+}: Connector): ConnectionDraft {
   return {
     url,
     transport,
     auth,
     token: '',
+    oauth: oauthDraftOf(oauth),
     headers: headers.map((header) =>
       header.secret ? { ...header, value: '', stored: header.value } : { ...header },
     ),
@@ -34,14 +67,17 @@ export function bodyOf({
   transport,
   auth,
   token,
+  oauth,
   headers,
   timeoutSeconds,
-}: ConnectionDraft): Body<'POST /api/connectors/test'> {
+}: ConnectionDraft): Omit<Body<'POST /api/connectors/test'>, 'stdio'> & { url: string } {
   const filled = auth === 'none' ? [] : headers.filter(({ name, value }) => name || value);
+  const app = oauth.hasOwnApp && { client_id: oauth.clientId, client_secret: oauth.clientSecret };
   return {
     url,
     transport,
     auth,
+    oauth: auth === 'oauth' ? { ...app, scope: oauth.scope } : undefined,
     token: (auth === 'token' && token) || undefined,
     headers: filled.map(({ name, value, secret }) => ({ name, value, secret })),
     timeout_s: timeoutSeconds,

@@ -6,11 +6,14 @@
   import { blankConnection, bodyOf, suggestedName } from '#lib/connectors/connection.ts';
   import ConnectionFailure from '#lib/connectors/ConnectionFailure.svelte';
   import ConnectionFields from '#lib/connectors/ConnectionFields.svelte';
+  import IconField from '#lib/connectors/IconField.svelte';
   import ScopeFields from '#lib/connectors/ScopeFields.svelte';
   import ServerFacts from '#lib/connectors/ServerFacts.svelte';
   import { slugOf } from '#lib/format.ts';
+  import OAuthOffer from '#lib/oauth/OAuthOffer.svelte';
   import { approvedTools, type Tick, ticksFor } from '#lib/tools/ticks.ts';
   import ToolTicks from '#lib/tools/ToolTicks.svelte';
+  import Button from '#lib/ui/Button.svelte';
   import Form from '#lib/ui/Form.svelte';
   import Notice from '#lib/ui/Notice.svelte';
   import PageHeader from '#lib/ui/PageHeader.svelte';
@@ -22,24 +25,40 @@
   let name = $state('');
   let scope = $state<Connector['scope']>('organization');
   let team = $state('');
+  let icon = $state<string>();
   let acceptsRisk = $state(false);
   let ticks = $state.raw<Tick[]>([]);
   let tickedAt = '';
 
   // A result counts only for the connection that was tested.
   let lastTest = $state.raw<{ of: string; result: Reply<'POST /api/connectors/test'> }>();
-  const typed = $derived(JSON.stringify({ ...bodyOf(connection), timeout_s: undefined }));
+  const typed = $derived(
+    JSON.stringify({ ...bodyOf(connection), timeout_s: undefined, oauth: undefined }),
+  );
   const result = $derived(lastTest?.of === typed ? lastTest.result : undefined);
+  const offer = $derived(result?.ok ? undefined : result?.oauth);
+  const lacksApp = $derived(
+    offer?.needs_own_app === true && !(connection.oauth.hasOwnApp && connection.oauth.clientId),
+  );
 
   const test = new Action(async () => {
     const [of, body] = [typed, bodyOf(connection)];
     const found = await api('POST /api/connectors/test', { body });
     lastTest = { of, result: found };
-    if (!found.ok) return;
+    if (!found.ok) {
+      if (found.oauth) name ||= slugOf(suggestedName(body.url, ''));
+      if (found.oauth?.needs_own_app) connection.oauth.hasOwnApp = true;
+      return;
+    }
     ticks = ticksFor(found.tools, tickedAt === body.url ? ticks : undefined);
     tickedAt = body.url;
     name ||= slugOf(suggestedName(body.url, found.server.name));
   });
+
+  function useOAuth() {
+    connection.auth = 'oauth';
+    void test.run();
+  }
 
   const save = new Action(async () => {
     const body = {
@@ -47,13 +66,15 @@
       name,
       scope,
       team: scope === 'team' ? team : undefined,
-      tools: approvedTools(ticks),
+      tools: offer ? undefined : approvedTools(ticks),
+      icon_data: icon,
       accept_risk: acceptsRisk,
     };
-    await api('POST /api/connectors', { body }).catch(async (error: unknown) => {
+    const added = await api('POST /api/connectors', { body }).catch(async (error: unknown) => {
       if (error instanceof ApiError && error.code === 'tool_changed') await test.run();
       throw error;
     });
+    if (added.authorize_url) return location.assign(added.authorize_url);
     toast(`Added ${body.name}.`);
     await goto(`/connectors/${body.name}`);
   });
@@ -65,14 +86,23 @@
   back={{ label: 'Connectors', href: '/connectors' }}
 />
 <div class="panel padded stack">
-  <Form action={test} submit="Test connection" variant={result?.ok ? 'secondary' : 'primary'}>
+  <Form
+    action={test}
+    submit="Test connection"
+    variant={result?.ok || offer ? 'secondary' : 'primary'}
+  >
     <ConnectionFields bind:draft={connection} error={test.error} />
   </Form>
   {#if result?.ok}
     <div role="status"><Notice tone="success" title="The server answers" /></div>
     <ServerFacts found={result} />
+  {:else if offer}
+    <OAuthOffer issuer={offer.issuer} {lacksApp} />
   {:else if result && !test.pending}
     <ConnectionFailure error={result.error} />
+    {#if result.error.suggests_oauth && connection.auth !== 'oauth'}
+      <div class="row"><Button variant="primary" onclick={useOAuth}>Use OAuth</Button></div>
+    {/if}
   {/if}
 </div>
 {#if result?.ok}
@@ -82,8 +112,10 @@
   >
     <ToolTicks bind:ticks />
   </Section>
+{/if}
+{#if result?.ok || offer}
   <div class="panel padded">
-    <Form action={save} submit="Add connector">
+    <Form action={save} submit={offer ? 'Add and authorize' : 'Add connector'} disabled={lacksApp}>
       <div class="columns">
         <TextField
           label="Name"
@@ -95,6 +127,7 @@
         />
         <ScopeFields bind:scope bind:team />
       </div>
+      <IconField bind:data={icon} />
       <label class="choice">
         <input type="checkbox" required bind:checked={acceptsRisk} />
         I accept the risk: nobody has vetted this server, and it will see what agents send to it.

@@ -1,0 +1,124 @@
+import { AxeBuilder } from '@axe-core/playwright';
+import { expect, test } from 'vitest';
+import { useConsole } from '../console/console.ts';
+import { wireClient } from '../support/agent.ts';
+import { OWNER } from '../support/browser.ts';
+import { startVendor } from './vendor.ts';
+
+let sluice, admin, page;
+const { serve } = useConsole((ready) => ({ sluice, admin, page } = ready));
+const expectAccessible = async () =>
+  expect((await new AxeBuilder({ page }).setLegacyMode().analyze()).violations).toEqual([]);
+
+/** Presses a button on the vendor's page, the one other host that the browser may visit. */
+async function answerAt(vendor, button) {
+  await page.button(button).click();
+  await page.waitForURL(({ origin, pathname }) => origin === sluice.url && !/^.api/.test(pathname));
+  const visit = `Asked for ${new URL(vendor.issuer).origin}/`;
+  page.faults.push(...page.faults.splice(0).filter((fault) => !fault.startsWith(visit)));
+}
+
+async function openAuthorization(name) {
+  const { pathname, search } = new URL(page.url());
+  expect(pathname).toBe(`/connectors/${name}`);
+  await page.goto(`${pathname}/authorize${search}`);
+}
+
+async function suggestOAuth(vendor) {
+  await page.goto('/add-connector');
+  await page.field('Address').fill(vendor.url);
+  await page.button('Test connection').click();
+  await page.button('Use OAuth').click();
+}
+
+async function addAndAuthorize(name) {
+  await page.field('Name').fill(name);
+  await page.getByLabel('I accept the risk').check();
+  await page.button('Add and authorize').click();
+}
+
+test('a 401 leads to OAuth, a denial, a consent, a review, and calls across a rotation', async () => {
+  await using vendor = await startVendor();
+  await suggestOAuth(vendor);
+  await addAndAuthorize('notes');
+  await answerAt(vendor, 'Deny');
+  await openAuthorization('notes');
+  await page.shows('Access was denied');
+
+  await page.button('Authorize').click();
+  await answerAt(vendor, 'Allow');
+  await openAuthorization('notes');
+  await page.getByLabel('send', { exact: true }).uncheck();
+  await expectAccessible();
+  await page.button('Approve 2 tools').click();
+  await page.shows('Approved the ticked tools');
+  const agent = wireClient(sluice, (await admin.addAgent(['connector:notes'])).key);
+  expect((await agent.toolNames()).toSorted()).toEqual(['notes__leak', 'notes__look']);
+
+  await vendor.dropAccessToken();
+  expect((await agent.call('notes__look')).result).toBeDefined();
+  expect(new Set(vendor.issued.map((answer) => answer.refresh_token)).size).toBe(2);
+  await vendor.dropRefreshToken();
+  await vendor.dropAccessToken();
+  await agent.call('notes__look');
+  await page.reload();
+  await page.shows('answered invalid_grant');
+});
+
+test('an app of your own is asked for, and a lost session is made up for', async () => {
+  const redirect = `${sluice.url}/api/oauth/callback`;
+  await using vendor = await startVendor({
+    clients: [{ client_id: 'own', client_secret: 'a-secret', redirect_uris: [redirect] }],
+  });
+  await suggestOAuth(vendor);
+  await page.shows(redirect);
+  await page.field('Client ID').fill('own');
+  await page.field('Client secret').fill('a-secret');
+  await expectAccessible();
+  await addAndAuthorize('tasks');
+  await page.button('Allow').waitFor();
+  await page.context().clearCookies({ name: /^sluice/ });
+  await answerAt(vendor, 'Allow');
+
+  await page.field('E-mail').fill(OWNER.email);
+  await page.field('Password').fill(OWNER.password);
+  await page.button('Sign in').click();
+  await page.waitForURL('/connectors/tasks');
+  expect((await admin.get('/api/connectors/tasks')).authorization.client).toBe('own_app');
+});
+
+test('an icon is stored with its connector, and removed with it', async () => {
+  const icons = () =>
+    sluice.withDatabase((db) => db.collection('icons').countDocuments({ _id: /:pictured$/ }));
+  const svg = (text) => ({
+    name: 'icon.svg',
+    mimeType: 'image/svg+xml',
+    buffer: Buffer.from(`<svg xmlns="http://www.w3.org/2000/svg">${text}</svg>`),
+  });
+  await page.goto('/add-connector');
+  await page.field('Address').fill((await serve()).url);
+  await page.button('Test connection').click();
+  await page.field('Icon').setInputFiles(svg(' '.repeat(70_000)));
+  await page.shows('over 64 KB');
+  await page.field('Icon').setInputFiles(svg(''));
+  await page.field('Name').fill('pictured');
+  await page.getByLabel('I accept the risk').check();
+  await page.button('Add connector').click();
+  await page.waitForURL('/connectors/pictured');
+  expect(await icons()).toBe(1);
+  await admin.delete('/api/connectors/pictured');
+  expect(await icons()).toBe(0);
+});
+
+test('a local server is stored, and waits for a sandbox', async () => {
+  const stdio = { runner: 'npx', package: 'a@1.2.3', env: [{ name: 'KEY', value: 'a-secret' }] };
+  expect((await admin.post('/api/connectors/test', { stdio })).error.message).toMatch(/sandbox/);
+  const body = { name: 'local', stdio };
+  expect((await admin.request('POST', '/api/connectors', body)).body.code).toBe(
+    'risk_not_accepted',
+  );
+  expect(await admin.post('/api/connectors', { ...body, accept_risk: true })).toMatchObject({
+    waits_for: 'sandbox',
+    stdio: { env: [{ value: 'secret://local.env.KEY' }] },
+  });
+});
