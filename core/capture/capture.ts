@@ -3,6 +3,9 @@ import type { Draft } from '../organization/draft.ts';
 import { governanceOf } from '../organization/governance.ts';
 import type { CallRecord } from '../records/model.ts';
 import type { Foundation } from '../services.ts';
+import { within } from '../storage/database.ts';
+
+const WRITE_TIMEOUT_MS = 5_000;
 
 /** What a call sent and what came back, as masking and the rules left them. */
 export interface Content extends JsonObject {
@@ -31,7 +34,7 @@ export class Capture {
   async keep(record: CallRecord, content: Content): Promise<void> {
     const { log, payloads } = this.#foundation;
     try {
-      await payloads.write(contentPayload(record), content);
+      await within(WRITE_TIMEOUT_MS, payloads.write(contentPayload(record), content));
       record.captured = true;
     } catch (error) {
       log.warn({ err: error, request: record._id }, "A call's content could not be captured");

@@ -7,6 +7,9 @@ import type { Balances } from './balances.ts';
 import { Ledger } from './ledger.ts';
 import type { Account, Charge, Shortfall } from './model.ts';
 
+/** Sooner than the batcher does, so that no call is charged after it was refused for being late. */
+const GIVE_UP_MS = 5_000;
+
 interface Reservation {
   charge: Charge;
   intent?: CallRecord;
@@ -19,16 +22,19 @@ export class Spend {
 
   constructor({ database, records }: Foundation) {
     this.#ledger = new Ledger(database);
-    this.#reservations = new Batcher((reservations) =>
-      inTransaction(database, async (session) => {
-        const charges = reservations.map(({ charge }) => charge);
+    this.#reservations = new Batcher((reservations) => {
+      const charges = reservations.map(({ charge }) => charge);
+      const deadline = AbortSignal.timeout(GIVE_UP_MS);
+      return inTransaction(database, async (session) => {
+        deadline.throwIfAborted();
         const shortfalls = await this.#ledger.post(session, charges);
         const admitted = reservations.filter((_, position) => !shortfalls[position]);
         const intents = admitted.flatMap(({ intent }) => intent ?? []);
         if (intents.length > 0) await records.addIn(session, intents);
+        deadline.throwIfAborted();
         return shortfalls;
-      }),
-    );
+      });
+    });
   }
 
   /** Counts the charge if its caps have room. An intent is stored with it or not at all. */

@@ -159,6 +159,25 @@ describe('a spend cap', () => {
     gone = await startUpstream({ tools: gone.tools, port });
   });
 
+  test('that cannot be reserved in time refuses the call, and never charges it later', async () => {
+    const agent = await caller({ spend_cap: monthly(1_000) });
+    await agent.call('look');
+    const reply = await sluice.withDatabase((database) =>
+      database.client.withSession((session) =>
+        session.withTransaction(async () => {
+          const sheet = { _id: new RegExp(`^agent/${agent.name}/`) };
+          await database
+            .collection('spend')
+            .updateOne(sheet, { $set: { held: true } }, { session });
+          return agent.call('look', { from: agent.name });
+        }),
+      ),
+    );
+    expect([reply.code, sentBy(agent)]).toEqual(['gateway_unavailable', 0]);
+    await agent.call('look');
+    expect(await agent.spent()).toEqual([200, 200]);
+  });
+
   test('costs a call with no price, cap or limit no round trip', async () => {
     const agent = await caller();
     const free = () => Promise.all([agent.call('unpriced'), agent.call('free')]);
