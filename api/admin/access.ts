@@ -8,6 +8,7 @@ import { rowOrNotFound } from '../../core/organization/draft.ts';
 import type { Snapshot } from '../../core/organization/snapshot.ts';
 import type { Principal } from '../../core/people/model.ts';
 import { Problem } from '../../core/problem.ts';
+import { isUnderCap } from '../../core/spend/accounts.ts';
 import { pageOf } from '../../core/storage/paging.ts';
 import type * as contract from '../contract/access.ts';
 import { given, type Handlers, listOf } from './handler.ts';
@@ -141,7 +142,7 @@ export const accessHandlers: Handlers<typeof contract.accessRoutes> = {
       cost_per_call_micros: tool.declaration.costPerCallMicros ?? null,
       rate_limit: rateLimitView(tool.declaration.rateLimit),
     }));
-    return { items };
+    return { items, under_cap: isUnderCap(organization.snapshot, agent) };
   },
 
   'PATCH /api/agents/{name}': async ({ params, body, principal, services }) => {

@@ -115,6 +115,7 @@ export const accessRoutes = {
     summary: 'The tools that an agent can call now',
     access: 'agents.manage',
     reply: z.object({
+      under_cap: z.boolean().describe('Whether a spend cap refuses the tools that have no price'),
       items: z.array(
         z.object({
           resource: z.string(),

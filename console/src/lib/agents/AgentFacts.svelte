@@ -1,7 +1,9 @@
 <script lang="ts">
   import type { ActionType, Agent } from '#lib/api/types.ts';
+  import { cost } from '#lib/format.ts';
   import { ACTION_TYPES, AUTHORITY_LEVELS } from '#lib/labels.ts';
   import { signedInPerson } from '#lib/session.ts';
+  import { rate } from '#lib/spend/limits.ts';
   import GrantSummary from '#lib/teams/GrantSummary.svelte';
   import Badge from '#lib/ui/Badge.svelte';
   import Fact from '#lib/ui/Fact.svelte';
@@ -29,6 +31,10 @@
         {/each}
       </div>
     </Fact>
+    <Fact label="Spend cap">
+      {agent.spend_cap ? `${cost(agent.spend_cap.micros)} a ${agent.spend_cap.per}` : 'None'}
+    </Fact>
+    <Fact label="Rate limit">{agent.rate_limit ? rate(agent.rate_limit) : 'None'}</Fact>
     <Fact label="Approval wait">{agent.approval_wait_s} s</Fact>
     <Fact label="Key"><code>…{agent.key_hint}</code></Fact>
   </Facts>

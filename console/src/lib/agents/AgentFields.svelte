@@ -3,8 +3,10 @@
   import type { ApiError } from '#lib/api/client.ts';
   import { readAll } from '#lib/api/queries.ts';
   import { signedInPerson } from '#lib/session.ts';
+  import CapFields from '#lib/spend/CapFields.svelte';
+  import RateFields from '#lib/spend/RateFields.svelte';
   import GrantPicker from '#lib/teams/GrantPicker.svelte';
-  import { offersFor, withGrant } from '#lib/teams/grants.ts';
+  import { withGrant } from '#lib/teams/grants.ts';
   import TeamField from '#lib/teams/TeamField.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
   import TextField from '#lib/ui/TextField.svelte';
@@ -60,7 +62,8 @@
     <Loaded query={connectors}>
       {#snippet children(all)}
         <GrantPicker
-          offers={offersFor(all, { team: settings.team, owner: settings.owner, allowance })}
+          connectors={all}
+          holder={{ team: settings.team, owner: settings.owner, allowance }}
           grants={settings.policy}
           {ontoggle}
         />
@@ -83,6 +86,8 @@
   </label>
 </fieldset>
 <AuthorityFields bind:authority={settings.authority} />
+<CapFields bind:cap={settings.spend_cap} {error} />
+<RateFields bind:limit={settings.rate_limit} {error} />
 <TextField
   label="Approval wait in seconds"
   type="number"

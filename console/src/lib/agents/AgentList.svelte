@@ -29,6 +29,7 @@
             <td>
               <a class="row-link" href="/agents/{agent.name}">{agent.name}</a>
               {#if agent.owner}<Badge>Personal</Badge>{/if}
+              {#if agent.source === 'file'}<Badge>From file</Badge>{/if}
             </td>
             <td>{agent.team}</td>
             <td class="wide-only"><GrantSummary grants={agent.policy} /></td>

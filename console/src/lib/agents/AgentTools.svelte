@@ -1,8 +1,10 @@
 <script lang="ts">
   import { read } from '#lib/api/queries.ts';
-  import { matches } from '#lib/format.ts';
+  import { cost, matches } from '#lib/format.ts';
   import { ACTION_TYPES, APPROVAL_MODES } from '#lib/labels.ts';
+  import { rate } from '#lib/spend/limits.ts';
   import Badge from '#lib/ui/Badge.svelte';
+  import Button from '#lib/ui/Button.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
   import LongList from '#lib/ui/LongList.svelte';
   import SearchBox from '#lib/ui/SearchBox.svelte';
@@ -16,9 +18,14 @@
 </script>
 
 <Section title="Tools it can call">
-  {#snippet actions()}<SearchBox label="Search tools" bind:value={search} />{/snippet}
+  {#snippet actions()}
+    <div class="row">
+      <Button href="/access?agent={name}">Explain access</Button>
+      <SearchBox label="Search tools" bind:value={search} />
+    </div>
+  {/snippet}
   <Loaded {query}>
-    {#snippet children({ items })}
+    {#snippet children({ items, under_cap: isUnderCap })}
       <LongList
         label="Tools it can call"
         items={items.filter((tool) => matches(search, tool.public_name))}
@@ -32,7 +39,15 @@
             <div class="row">
               <code>{tool.public_name}</code><Badge {...ACTION_TYPES[tool.action_type]} />
             </div>
-            <span class="small muted">{VERDICTS[tool.approval].label}</span>
+            {#if isUnderCap && tool.cost_per_call_micros === null}
+              <Badge tone="danger">No price, so the cap refuses it</Badge>
+            {:else}
+              <span class="small muted">
+                {#if tool.cost_per_call_micros !== null}{cost(tool.cost_per_call_micros)} a call ·{/if}
+                {#if tool.rate_limit}At most {rate(tool.rate_limit)} ·{/if}
+                {VERDICTS[tool.approval].label}
+              </span>
+            {/if}
           </div>
         {/snippet}
       </LongList>

@@ -2,13 +2,21 @@ import type { Agent } from '../api/types.ts';
 
 export type AgentSettings = Pick<
   Agent,
-  'team' | 'policy' | 'owner' | 'authority' | 'approval_wait_s'
+  'team' | 'policy' | 'owner' | 'authority' | 'approval_wait_s' | 'spend_cap' | 'rate_limit'
 >;
 
 export const EVERYTHING = '*';
 
 export function defaultSettings(team: string): AgentSettings {
-  return { team, policy: [EVERYTHING], owner: null, authority: {}, approval_wait_s: 45 };
+  return {
+    team,
+    policy: [EVERYTHING],
+    owner: null,
+    authority: {},
+    approval_wait_s: 45,
+    spend_cap: null,
+    rate_limit: null,
+  };
 }
 
 export function settingsOf({
@@ -17,8 +25,18 @@ export function settingsOf({
   owner,
   authority,
   approval_wait_s,
+  spend_cap,
+  rate_limit,
 }: Agent): AgentSettings {
-  return { team, policy, owner, authority: { ...authority }, approval_wait_s };
+  return {
+    team,
+    policy,
+    owner,
+    authority: { ...authority },
+    approval_wait_s,
+    spend_cap,
+    rate_limit,
+  };
 }
 
 /** Only what was edited, so that saving undoes nothing that someone else changed meanwhile. */

@@ -9,8 +9,9 @@
   import Loaded from '#lib/ui/Loaded.svelte';
   import Section from '#lib/ui/Section.svelte';
   import { toast } from '#lib/ui/toasts.svelte.ts';
+  import GrantList from './GrantList.svelte';
   import GrantPicker from './GrantPicker.svelte';
-  import { offersFor, withGrant } from './grants.ts';
+  import { withGrant } from './grants.ts';
 
   const { team }: { team: Team } = $props();
   const query = readAll('GET /api/connectors');
@@ -34,7 +35,7 @@
 <Section title="Allowance" description="The most that any of this team’s agents can be given.">
   <Loaded {query}>
     {#snippet children(connectors)}
-      <fieldset disabled={team.source === 'file' || !can('team.allowance.manage')}>
+      {#if team.source === 'console' && can('team.allowance.manage')}
         <Form
           action={save}
           submit="Save allowance"
@@ -43,12 +44,15 @@
           oncancel={edits.size > 0 ? discard : undefined}
         >
           <GrantPicker
-            offers={offersFor(connectors, { team: team.id })}
+            {connectors}
+            holder={{ team: team.id }}
             {grants}
             ontoggle={(resource, isGranted) => edits.set(resource, isGranted)}
           />
         </Form>
-      </fieldset>
+      {:else}
+        <GrantList grants={team.allowance} />
+      {/if}
     {/snippet}
   </Loaded>
 </Section>

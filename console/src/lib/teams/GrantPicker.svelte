@@ -1,33 +1,36 @@
-<!-- @component Picks whole connectors or single tools. Any other entry stays until it is removed. -->
+<!-- @component Picks tool sets, whole connectors or single tools. Any other entry stays until it is removed. -->
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
+  import { readAll } from '#lib/api/queries.ts';
+  import type { ConnectorSummary } from '#lib/api/types.ts';
   import { matches } from '#lib/format.ts';
   import Button from '#lib/ui/Button.svelte';
   import LongList from '#lib/ui/LongList.svelte';
   import SearchBox from '#lib/ui/SearchBox.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
   import ConnectorGrant from './ConnectorGrant.svelte';
-  import { type Offer, oneTool, wholeConnector } from './grants.ts';
+  import { type Holder, offersFor, resourcesOf, toolSetsFor } from './grants.ts';
+  import ToolSetGrants from './ToolSetGrants.svelte';
 
   interface Props {
-    offers: Offer[];
+    connectors: ConnectorSummary[];
+    holder: Holder;
     grants: string[];
     ontoggle: (resource: string, isGranted: boolean) => void;
   }
 
-  const { offers, grants, ontoggle }: Props = $props();
+  const { connectors, holder, grants, ontoggle }: Props = $props();
+  const allToolSets = readAll('GET /api/tool-sets');
   let search = $state('');
 
+  const offers = $derived(offersFor(connectors, allToolSets.data ?? [], holder));
+  const toolSets = $derived(toolSetsFor(allToolSets.data ?? [], offers, holder));
   const granted = $derived(new Set(grants));
   const offered = $derived(
-    new Set(
-      offers.flatMap(({ connector, tools }) => [
-        wholeConnector(connector),
-        ...tools.map((tool) => oneTool(connector, tool)),
-      ]),
-    ),
+    new Set([...offers.flatMap(resourcesOf), ...toolSets.map(({ resource }) => resource)]),
   );
   const others = $derived([...granted].filter((grant) => !offered.has(grant)));
+  const foundSets = $derived(toolSets.filter(({ id, name }) => matches(search, id, name)));
   const found = $derived(
     offers.filter(
       ({ connector, tools }) =>
@@ -37,11 +40,12 @@
 </script>
 
 {#if offers.length > 0}<SearchBox label="Search connectors and tools" bind:value={search} />{/if}
+{#if foundSets.length > 0}<ToolSetGrants toolSets={foundSets} {granted} {ontoggle} />{/if}
 <LongList
   label="Connectors"
   items={found}
   key={({ connector }) => connector}
-  empty={offers.length > 0 ? 'Nothing matches.' : 'There is no connector to choose from yet.'}
+  empty={offers.length > 0 ? 'No connector matches.' : 'There is no connector to choose from yet.'}
 >
   {#snippet children(offer)}<ConnectorGrant {offer} {search} {granted} {ontoggle} />{/snippet}
 </LongList>

@@ -4,8 +4,10 @@
   import { api } from '#lib/api/client.ts';
   import { readAll } from '#lib/api/queries.ts';
   import { slugOf } from '#lib/format.ts';
+  import CapFields from '#lib/spend/CapFields.svelte';
+  import type { SpendCap } from '#lib/spend/limits.ts';
   import GrantPicker from '#lib/teams/GrantPicker.svelte';
-  import { offersFor, withGrant } from '#lib/teams/grants.ts';
+  import { withGrant } from '#lib/teams/grants.ts';
   import Form from '#lib/ui/Form.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
   import PageHeader from '#lib/ui/PageHeader.svelte';
@@ -16,10 +18,11 @@
   let name = $state('');
   let typedId = $state<string>();
   let allowance = $state.raw<string[]>([]);
+  let cap = $state.raw<SpendCap | null>(null);
   const id = $derived(typedId ?? slugOf(name));
 
   const create = new Action(async () => {
-    const team = await api('POST /api/teams', { body: { id, name, allowance } });
+    const team = await api('POST /api/teams', { body: { id, name, allowance, spend_cap: cap } });
     await goto(`/teams/${team.id}`);
   });
 </script>
@@ -42,11 +45,13 @@
       bind:value={() => id, (typed) => (typedId = typed)}
     />
   </div>
+  <CapFields bind:cap error={create.error} />
   <Section title="Allowance" description="The most that any of this team’s agents can be given.">
     <Loaded {query}>
       {#snippet children(connectors)}
         <GrantPicker
-          offers={offersFor(connectors, { team: id })}
+          {connectors}
+          holder={{ team: id }}
           grants={allowance}
           ontoggle={(...edit) => (allowance = withGrant(allowance, ...edit))}
         />

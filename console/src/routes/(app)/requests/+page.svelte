@@ -3,6 +3,7 @@
   import Activity from '@lucide/svelte/icons/activity';
   import { SLOW_POLL_MS } from '#lib/api/live.ts';
   import { readPages } from '#lib/api/queries.ts';
+  import CaptureSwitch from '#lib/requests/CaptureSwitch.svelte';
   import { filtersInAddress } from '#lib/requests/filters.ts';
   import RequestFilters from '#lib/requests/RequestFilters.svelte';
   import RequestTable from '#lib/requests/RequestTable.svelte';
@@ -22,6 +23,7 @@
 
 <PageHeader title="Requests" description="Every call that an agent made, and how it ended.">
   {#if isFiltered}<Button variant="ghost" href="/requests">Clear filters</Button>{/if}
+  <CaptureSwitch />
 </PageHeader>
 <RequestFilters />
 <Loaded {query}>

@@ -4,6 +4,7 @@
   import { readAll } from '#lib/api/queries.ts';
   import { can } from '#lib/session.ts';
   import GrantSummary from '#lib/teams/GrantSummary.svelte';
+  import Badge from '#lib/ui/Badge.svelte';
   import Button from '#lib/ui/Button.svelte';
   import EmptyState from '#lib/ui/EmptyState.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
@@ -33,7 +34,10 @@
           </th>{/snippet}
         {#each teams as team (team.id)}
           <tr>
-            <td><a class="row-link" href="/teams/{team.id}">{team.name}</a></td>
+            <td>
+              <a class="row-link" href="/teams/{team.id}">{team.name}</a>
+              {#if team.source === 'file'}<Badge>From file</Badge>{/if}
+            </td>
             <td class="wide-only"><code class="muted">{team.id}</code></td>
             <td><GrantSummary grants={team.allowance} /></td>
             <td>{team.agent_count}</td>

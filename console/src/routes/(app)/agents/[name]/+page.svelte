@@ -6,6 +6,7 @@
   import { read } from '#lib/api/queries.ts';
   import RecentRequests from '#lib/requests/RecentRequests.svelte';
   import { can } from '#lib/session.ts';
+  import AgentSpend from '#lib/spend/AgentSpend.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
   import Notice from '#lib/ui/Notice.svelte';
   import PageHeader from '#lib/ui/PageHeader.svelte';
@@ -31,6 +32,7 @@
       name={agent.name}
       key={replaced?.name === agent.name ? replaced.key : undefined}
     />
+    {#if can('requests.read')}<AgentSpend {agent} />{/if}
     <AgentTools name={agent.name} />
     {#if can('requests.read')}<RecentRequests agent={agent.name} />{/if}
   {/snippet}

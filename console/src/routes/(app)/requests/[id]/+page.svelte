@@ -1,9 +1,9 @@
 <script lang="ts">
   import { read } from '#lib/api/queries.ts';
   import { OUTCOMES } from '#lib/labels.ts';
+  import NextSteps from '#lib/requests/NextSteps.svelte';
+  import RequestContent from '#lib/requests/RequestContent.svelte';
   import RequestFacts from '#lib/requests/RequestFacts.svelte';
-  import { can } from '#lib/session.ts';
-  import Button from '#lib/ui/Button.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
   import Notice from '#lib/ui/Notice.svelte';
   import PageHeader from '#lib/ui/PageHeader.svelte';
@@ -14,14 +14,13 @@
 </script>
 
 <PageHeader title="Request" back={{ label: 'Requests', href: '/requests' }}>
-  {#if query.data?.approval_id && can('approvals.decide')}
-    <Button href="/approvals/{query.data.approval_id}">Open approval</Button>
-  {/if}
+  {#if query.data}<NextSteps request={query.data} />{/if}
 </PageHeader>
 <Loaded {query}>
   {#snippet children(request)}
     {const outcome = $derived(OUTCOMES[request.outcome])}
     <Notice tone={outcome.tone} title={outcome.label}>{outcome.hint}</Notice>
     <div class="panel padded"><RequestFacts {request} /></div>
+    <RequestContent {request} />
   {/snippet}
 </Loaded>

@@ -3,6 +3,7 @@
   import AgentList from '#lib/agents/AgentList.svelte';
   import { read } from '#lib/api/queries.ts';
   import { can } from '#lib/session.ts';
+  import TeamSpend from '#lib/spend/TeamSpend.svelte';
   import Allowance from '#lib/teams/Allowance.svelte';
   import TeamActions from '#lib/teams/TeamActions.svelte';
   import Button from '#lib/ui/Button.svelte';
@@ -27,6 +28,7 @@
         The organization’s file declares this team. Change it there.
       </Notice>{/if}
     {#key team.id}<Allowance {team} />{/key}
+    <TeamSpend {team} />
     {#if can('agents.manage')}
       <Section title="Agents">
         {#snippet actions()}<Button icon={Plus} href="/add-agent?team={team.id}">

@@ -1,0 +1,30 @@
+<!-- @component Links to where the viewer can learn more of why a call ended as it did. -->
+<script lang="ts">
+  import type { CallRecord } from '#lib/api/types.ts';
+  import { can } from '#lib/session.ts';
+  import Button from '#lib/ui/Button.svelte';
+
+  const ABOUT_ACCESS = new Set<string | null>([
+    'unknown_tool',
+    'authority_denied',
+    'approval_void',
+  ]);
+  const ABOUT_SPEND = new Set<string | null>([
+    'spend_cap_exceeded',
+    'price_unknown',
+    'rate_limited',
+  ]);
+
+  const { request }: { request: CallRecord } = $props();
+  const { agent, resource, error_code: code, approval_id: approval } = $derived(request);
+</script>
+
+{#if ABOUT_ACCESS.has(code) && resource.startsWith('tool:') && can('agents.manage')}
+  <Button href="/access?{new URLSearchParams({ agent, resource })}">Explain access</Button>
+{/if}
+{#if ABOUT_SPEND.has(code)}
+  <Button href={can('agents.manage') ? `/agents/${agent}` : '/spend'}>See caps and limits</Button>
+{/if}
+{#if approval && can('approvals.decide')}
+  <Button href="/approvals/{approval}">Open approval</Button>
+{/if}
