@@ -41,7 +41,7 @@ const WORD = /^[*_]{0,2}[a-z]{1,15}\W{0,3}$/i;
 const PHRASE = /^[a-z/-]{1,19}\.?$/i;
 const CODE = /^[{[(&]|^[a-z_]+(?:(?:\.[a-z_]+)*[([<]|(?:\.[a-z_]+)+\W{0,3}$)/i;
 const STAND_IN =
-  /^(?:\$\{|\{\{|<|\*{3}|x{6}|\[(?:redacted|secret)|your[_-]|(?:null|true|false|none|undefined)\b|(?:string|required|optional|password|secret|token|hidden|redacted)$)/i;
+  /^(?:\$\{|\{\{|\{\w+\}$|<|\*{3}|x{6}|\[(?:redacted|secret)|your[_-]|(?:null|true|false|none|undefined)\b|(?:string|required|optional|password|secret|token|hidden|redacted)$)/i;
 const VARIABLE = /^\$[A-Z_]+\W?$/;
 
 interface Assignment {

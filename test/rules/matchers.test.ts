@@ -51,6 +51,7 @@ describe('secrets', () => {
     'const token = getToken(); password = self.password; secret: process.env.SECRET',
     'API_KEY=${API_KEY} TOKEN=$GITHUB_TOKEN password=******** api_key=<your-key>',
     'password=[redacted:s]',
+    '{"API_KEY": "{api_key}"}',
     pem('PUBLIC KEY', body(64)),
   ])('passes %s', (text) => {
     expect(onText(rules, text).action).toBeUndefined();

@@ -21,12 +21,12 @@ export const applyArgumentRules: Step = (call, { organization: { snapshot } }) =
   const verdict = inspect(call.params, readParams, levelsOf(lists, 'arguments'));
   if (!verdict) return undefined;
   note(call, lists, verdict);
-  // What was blocked must not stay on the call, for capture to find.
-  call.params = verdict.message ?? { name: call.params.name };
-  if (verdict.message) return undefined;
-  return refusal('rule_blocked', BLOCKED, {
-    reason: `Rule ${verdict.rule.id} blocked the arguments.`,
-  });
+  if (!verdict.message) {
+    const reason = `Rule ${verdict.rule.id} blocked the arguments.`;
+    return refusal('rule_blocked', BLOCKED, { reason });
+  }
+  call.params = verdict.message;
+  return undefined;
 };
 
 export const applyResultRules: Step = (call, { organization: { snapshot } }) => {
@@ -62,7 +62,6 @@ function applyNewRules(call: Call, lists: Rule[][], approval: Approval): Ending 
     return undefined;
   }
   Object.assign(call.record, { rule: rule.id, ruleAction: action });
-  call.params = { name: call.params.name };
   const effect = action === 'block' ? 'blocks its arguments' : 'would change its arguments';
   return refusal('rule_blocked', BLOCKED, {
     reason: `Rule ${rule.id} is new since the call was made, and ${effect}.`,

@@ -74,10 +74,6 @@
 {/if}
 
 <style>
-  ol {
-    margin: 0;
-    padding: 0;
-  }
   li {
     display: grid;
     grid-template-columns: auto 7rem minmax(0, 1fr);
