@@ -1,5 +1,12 @@
 // Reads JSON as people save and paste it: with comments, inside code fences, or without its braces.
-import jsonc, { type Node, type ParseError } from 'jsonc-parser';
+import {
+  createScanner,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+  visit,
+} from 'jsonc-parser';
 import { Problem } from '../problem.ts';
 
 export const MAX_TEXT_BYTES = 1024 * 1024;
@@ -10,7 +17,7 @@ const FENCED = /^[ \t]*(```|~~~)[^\n]*\n([^]*?)(?:^[ \t]*\1|(?![^]))/dgm;
 const FILLER =
   /("(?:[^"\\\n]|\\.)*"?|\/\/.*|\/\*[^]*?(?:\*\/|$))|(?:\.{3}|…),?|[\u00a0\u2000-\u200b\u202f\u3000\ufeff]/g;
 
-const FAULTS: Partial<Record<ReturnType<typeof jsonc.printParseErrorCode>, string>> = {
+const FAULTS: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
   PropertyNameExpected: 'a name in double quotes is expected',
   ValueExpected: 'a value is expected',
   ColonExpected: 'a colon is missing',
@@ -67,7 +74,7 @@ export function readDocuments(file: string): Document[] {
       lineOf: (node) => at(node.offset).line,
       describe: ({ error, offset }) => {
         const { line, column } = at(offset);
-        const fault = FAULTS[jsonc.printParseErrorCode(error)] ?? 'this is not JSON';
+        const fault = FAULTS[printParseErrorCode(error)] ?? 'this is not JSON';
         return `line ${line}, column ${column}: ${fault}`;
       },
     };
@@ -91,13 +98,13 @@ function parseEitherQuotes(source: string): Parsed {
 
 function parse(source: string): Parsed {
   const tidy = source.replace(FILLER, (all, kept?: string) => kept ?? ' '.repeat(all.length));
-  const first = jsonc.createScanner(tidy, true);
+  const first = createScanner(tidy, true);
   first.scan();
   const isFragment = tidy[first.getTokenOffset()] === '"';
   const json = isFragment ? `{${tidy}\n}` : tidy.trimEnd().replace(/,$/, '');
   refuseDeepNesting(json);
   const errors: ParseError[] = [];
-  const root = jsonc.parseTree(json, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const root = parseTree(json, errors, { allowTrailingComma: true, allowEmptyContent: true });
   return { json, root, errors, shift: isFragment ? 1 : 0 };
 }
 
@@ -110,7 +117,7 @@ function refuseDeepNesting(json: string): void {
   const leave = (): void => {
     depth--;
   };
-  jsonc.visit(json, {
+  visit(json, {
     onObjectBegin: enter,
     onArrayBegin: enter,
     onObjectEnd: leave,

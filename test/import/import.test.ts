@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { callBack, consent, startVendor } from '../oauth/vendor.ts';
 import { runSluice, startSluice } from '../support/sluice.ts';
 import { readTool, startUpstream } from '../support/upstream.ts';
 import { startRegistry } from './registry.ts';
@@ -100,6 +101,16 @@ test('each entry succeeds or fails on its own', async () => {
     'disabled',
     'unsupported',
   ]);
+});
+
+test('a server that asks for OAuth awaits authorization', async () => {
+  await using vendor = await startVendor();
+  const text = textOf({ vendor: { command: 'npx', args: ['mcp-remote', vendor.url] } });
+  const [result] = await apply(text);
+  expect(result.status).toBe('awaiting_authorization');
+  await callBack(sluice, await consent(result.authorize_url));
+  expect((await sluice.admin.get('/api/connectors/vendor')).status).toBe('connected');
+  expect(statuses(await apply(text))).toEqual(['exists']);
 });
 
 test('offline, a version is looked up only on request', async () => {
