@@ -28,6 +28,21 @@ const networks = z.string().transform((list, context): Network[] => {
   }
 });
 
+/** For these, an empty value is not an unset one: it turns the source off. */
+const SOURCE_ADDRESSES = {
+  MCP_REGISTRY_URL: sourceAddress('https://api.mcp.github.com/v0.1/servers'),
+  DOCKER_CATALOG_URL: sourceAddress('https://desktop.docker.com/mcp/catalog/v3/catalog.yaml'),
+};
+
+function sourceAddress(fallback: string): z.ZodType<URL | undefined> {
+  const error = 'an http or https address, or empty to turn that source off';
+  return z
+    .string()
+    .refine((text) => text === '' || /^https?:$/.test(URL.parse(text)?.protocol ?? ''), error)
+    .default(fallback)
+    .transform((text) => URL.parse(text) ?? undefined);
+}
+
 /** Each `error` ends the sentence "NAME must be …". */
 const environment = z.object({
   SLUICE_HOST: z
@@ -60,6 +75,8 @@ const environment = z.object({
   SLUICE_REPAIR_EVERY_S: seconds(15),
   SLUICE_MONGOD_PATH: z.string().optional(),
   SLUICE_TEMPORAL_PATH: z.string().optional(),
+  ...SOURCE_ADDRESSES,
+  MCP_REGISTRY_TTL_S: seconds(24 * 3_600),
   CONNECTOR_CHECK_MIN: z.coerce
     .number({ error: 'a number of minutes up to 10080, or 0 for no checks' })
     .min(0)
@@ -80,7 +97,10 @@ export type Settings = z.output<typeof environment> & { SLUICE_PUBLIC_URL: strin
 
 /** The sentence for a bad value never repeats it, because it may be a secret. */
 export function readSettings(env: NodeJS.ProcessEnv): Settings {
-  const filled = Object.entries(env).map(([name, value]) => [name, value?.trim() || undefined]);
+  const filled = Object.entries(env).map(([name, value]) => [
+    name,
+    value?.trim() || (value !== undefined && name in SOURCE_ADDRESSES ? '' : undefined),
+  ]);
   const parsed = environment.safeParse(Object.fromEntries(filled));
   if (!parsed.success) {
     const faults = new Map(

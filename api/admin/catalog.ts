@@ -1,25 +1,146 @@
-import { holds } from '../../core/people/model.ts';
-import { pageOf } from '../../core/storage/paging.ts';
+import { readIconUpload } from '../../core/catalog/icons.ts';
+import { freeName, installItem, tryItem } from '../../core/catalog/install.ts';
+import { cardOf } from '../../core/catalog/listing.ts';
+import { SECTIONS, SYNCED_SOURCES } from '../../core/catalog/model.ts';
+import type { Connector } from '../../core/connectors/model.ts';
+import { rowOrNotFound } from '../../core/organization/draft.ts';
+import { holds, type Principal } from '../../core/people/model.ts';
+import { Problem } from '../../core/problem.ts';
+import type { Services } from '../../core/services.ts';
+import { findPage, pageOf } from '../../core/storage/paging.ts';
 import type * as contract from '../contract/catalog.ts';
-import { summaryView } from './connector-views.ts';
+import { cardViewer, recipeView, sourcesView } from './catalog-views.ts';
+import { oauthOf, scopeOf, ticksOf } from './connector-forms.ts';
+import { connectorView, errorView, summaryView } from './connector-views.ts';
 import { type Handlers, listOf } from './handler.ts';
+import { sendIcon } from './icon-reply.ts';
+import { testedToolView } from './tool-views.ts';
+
+const A_DAY_SECONDS = 86_400;
+
+function visibleConnectors({ organization }: Services, principal: Principal): Connector[] {
+  return organization.snapshot.connectors
+    .all()
+    .filter(
+      ({ scope }) =>
+        scope.kind !== 'personal' ||
+        scope.owner === principal.id ||
+        holds(principal, 'organization.settings.manage'),
+    );
+}
 
 export const catalogHandlers: Handlers<typeof contract.catalogRoutes> = {
   'GET /api/connectors': async ({ query, principal, services }) => {
-    const { snapshot } = services.organization;
-    const visible = snapshot.connectors
-      .all()
-      .filter(
-        ({ scope }) =>
-          scope.kind !== 'personal' ||
-          scope.owner === principal.id ||
-          holds(principal, 'organization.settings.manage'),
-      );
+    const visible = visibleConnectors(services, principal);
     const page = pageOf(visible, query);
-    const health = await services.health.of(page.items);
+    const [health, listing] = await Promise.all([
+      services.health.of(page.items),
+      services.catalog.listing(),
+    ]);
+    const viewOf = cardViewer(listing, visible);
+    const items = page.items.map((connector) => ({
+      ...summaryView(services.organization.snapshot, connector, health.get(connector.uid)),
+      icon: `connector:${connector.id}`,
+      catalog_id: listing.behind(connector)?.id ?? null,
+    }));
+    const sections = listing.sections().map(({ id, cards }) => ({
+      id,
+      title: SECTIONS[id],
+      total: cards.length,
+      items: cards.slice(0, query.per_section).map(viewOf),
+    }));
+    return { ...listOf(page, items), sections };
+  },
+
+  'GET /api/connectors/icon': async ({ query: { key }, principal, services, ctx }) => {
+    const { catalog } = services;
+    const connector = visibleConnectors(services, principal).find(
+      ({ id }) => key === `connector:${id}`,
+    );
+    if (connector) return sendIcon(ctx, await catalog.iconOfConnector(connector), 0);
+    const card = (await catalog.listing()).get(key.replace(/^item:/, ''));
+    if (!card) throw Problem.notFound('icon', key);
+    sendIcon(ctx, await catalog.iconOfItem(card), A_DAY_SECONDS);
+  },
+
+  'PUT /api/connectors/{name}/icon': async ({ params, body, services }) =>
+    services.catalog.setIcon(params.name, await readIconUpload(body.icon_data)),
+
+  'DELETE /api/connectors/{name}/icon': ({ params, services }) => {
+    const { id } = rowOrNotFound(services.organization.snapshot, 'connectors', params.name);
+    return services.catalog.setIcon(id, undefined);
+  },
+
+  'GET /api/catalog': async ({ query, principal, services }) => {
+    const listing = await services.catalog.listing();
+    const found = listing.search({ text: query.q, section: query.section, way: query.way });
+    const start = Number(query.cursor ?? 0);
+    const end = start + query.limit;
+    return {
+      items: found
+        .slice(start, end)
+        .map(cardViewer(listing, visibleConnectors(services, principal))),
+      total: found.length,
+      next_cursor: end < found.length ? String(end) : null,
+    };
+  },
+
+  'GET /api/catalog/sources': ({ services }) => sourcesView(services.catalog),
+
+  'GET /api/catalog/sources/{name}/left-out': async ({ params, query, services }) => {
+    const source = SYNCED_SOURCES.find((name) => name === params.name);
+    if (!source) throw Problem.notFound('synced source', params.name);
+    const { store } = services.catalog;
+    const { live } = await store.stateOf(source);
+    const reason = query.reason && { 'leftOut.reason': query.reason };
+    const filter = { generation: live?.id ?? '', state: 'left_out', ...reason } as const;
+    const page = await findPage(store.entries, filter, query);
     return listOf(
       page,
-      page.items.map((connector) => summaryView(snapshot, connector, health.get(connector.uid))),
+      page.items.flatMap(({ name, version = null, leftOut }) =>
+        leftOut ? { name, version, reason: leftOut.reason, detail: leftOut.detail ?? null } : [],
+      ),
     );
+  },
+
+  'POST /api/catalog/sync': async ({ services }) => {
+    await services.catalog.sync.request();
+    return sourcesView(services.catalog);
+  },
+
+  'GET /api/catalog/items/{id}': async ({ params, principal, services }) => {
+    const item = await services.catalog.item(params.id);
+    const listing = await services.catalog.listing();
+    return {
+      ...cardViewer(listing, visibleConnectors(services, principal))(cardOf(item)),
+      suggested_name: freeName(services, item),
+      needs_first: item.needsFirst ?? null,
+      recipes: item.recipes.map(recipeView),
+    };
+  },
+
+  'POST /api/catalog/items/{id}/test': async ({ params, body, services }) => {
+    const item = await services.catalog.item(params.id);
+    const found = await tryItem(services, item, body, body.timeout_s);
+    return found.ok
+      ? { ok: true, tools: found.tools.map(testedToolView) }
+      : { ok: false, error: errorView(found.error) };
+  },
+
+  'POST /api/catalog/items/{id}/install': async ({ params, body, principal, services }) => {
+    const { name, way, values, egress, oauth } = body;
+    const created = await installItem(services, await services.catalog.item(params.id), {
+      name,
+      way,
+      values,
+      egress,
+      oauth: oauthOf(oauth),
+      scope: scopeOf(body, principal),
+      timeoutSeconds: body.timeout_s,
+      tools: ticksOf(body.tools),
+      person: principal.id,
+    });
+    const view = await connectorView(services, created.id);
+    return { ...view, authorize_url: created.authorizeUrl };
   },
 };

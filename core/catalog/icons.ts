@@ -1,7 +1,7 @@
 import { fileTypeFromBuffer } from 'file-type';
 import { Problem } from '../problem.ts';
 
-export const MAX_ICON_BYTES = 64 * 1024;
+const MAX_ICON_BYTES = 64 * 1024;
 
 export interface Icon {
   type: string;

@@ -1,0 +1,5 @@
+export const PLACEHOLDER = /\{([\w.-]+)\}/g;
+
+export function placeholdersIn(template: string): string[] {
+  return [...template.matchAll(PLACEHOLDER)].map(([, name = '']) => name);
+}
