@@ -27,7 +27,7 @@
   />
   <SelectField
     label="Cap period"
-    hint="It resets at midnight, UTC."
+    hint="A calendar day or month, in UTC."
     disabled={amount === null}
     bind:value={() => per, (chosen) => ((per = chosen), update())}
   >
