@@ -6,8 +6,6 @@ import { headerNameFaults, headerValueFault, isAlwaysSecret, looksSecret } from 
 import type { Auth, Connection, Header } from './model.ts';
 import { type KeepSecret, parseServerUrl, takeUrlSecrets, takeUserInfo } from './server-url.ts';
 
-export { parseServerUrl };
-
 const APP_SECRET = 'client-secret';
 
 export interface ConnectionForm {

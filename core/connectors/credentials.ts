@@ -27,7 +27,7 @@ export function secretsOf({ auth, headers, urlSecrets }: Connection): SecretRefe
   return auth.kind === 'token' ? [auth.token, ...held] : held;
 }
 
-function secretsOfGrant({ tokens: { access, refresh, retired }, client }: Grant): string[] {
+export function secretsOfGrant({ tokens: { access, refresh, retired }, client }: Grant): string[] {
   return [access, refresh, client.information.client_secret, ...retired].filter(
     (secret) => secret !== undefined,
   );

@@ -69,10 +69,13 @@ export async function revokeTokens(outbound: Outbound, { client, tokens }: Grant
     return guardedFetch(outbound, trust)(endpoint, { method: 'POST', headers, body });
   };
   // Revoking the refresh token need not end the access token.
-  await Promise.all([
-    tokens.refresh && revoke('refresh_token', tokens.refresh),
-    revoke('access_token', tokens.access),
+  const [{ ok, status }] = await Promise.all([
+    tokens.refresh
+      ? revoke('refresh_token', tokens.refresh)
+      : revoke('access_token', tokens.access),
+    tokens.refresh && revoke('access_token', tokens.access),
   ]);
+  if (!ok) throw new OAuthFailure('rejected', `The revocation was refused (HTTP ${status}).`);
 }
 
 function retire({ access, refresh, retired }: Tokens): string[] {

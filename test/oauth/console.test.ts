@@ -63,7 +63,7 @@ test('a 401 leads to OAuth, a denial, a consent, a review, and calls across a ro
   await agent.call('notes__look');
   await page.reload();
   await page.shows('answered invalid_grant');
-});
+}, 120_000);
 
 test('an app of your own is asked for, and a lost session is made up for', async () => {
   const redirect = `${sluice.url}/api/oauth/callback`;

@@ -7,7 +7,7 @@ import { wireClient } from '../support/agent.ts';
 import { freePort } from '../support/ports.ts';
 import { sluiceForFile } from '../support/scene.ts';
 import { allDocuments, searchable } from '../support/traces.ts';
-import { startUpstream, UPSTREAM_KINDS } from '../support/upstream.ts';
+import { readTool, startUpstream, textResult, UPSTREAM_KINDS } from '../support/upstream.ts';
 import { connectVendor, sendJson, startVendor } from './vendor.ts';
 
 const sluice = await sluiceForFile();
@@ -113,6 +113,21 @@ describe.concurrent('renewal', () => {
     ].join();
     expect(everywhere).toContain('lookAgainInMs');
     expect(vendor.tokens().filter((token) => everywhere.includes(token))).toEqual([]);
+  });
+
+  test('a slow call does not show a token that was issued while it ran', async () => {
+    const mayAnswer = Promise.withResolvers();
+    const run = () => mayAnswer.promise.then(() => textResult(vendor.tokens().join(' ')));
+    await using vendor = await startVendor({
+      tools: [readTool('look'), readTool('slow', { run })],
+    });
+    const connected = await connectVendor(sluice, vendor);
+    const slow = connected.call('slow');
+    await until(() => vendor.upstream.calls.length, 1);
+    await vendor.dropAccessToken();
+    await connected.call();
+    mayAnswer.resolve();
+    expect((await slow).result.content[0].text).toBe(Array(4).fill('[secret]').join(' '));
   });
 
   test.each(UPSTREAM_KINDS)('sends an action that met a 401 once more (%s)', async (kind) => {

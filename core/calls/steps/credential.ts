@@ -1,7 +1,9 @@
+import { secretsOfGrant } from '../../connectors/credentials.ts';
 import type { Json } from '../../json/value.ts';
 import { type Grant, usesOAuth } from '../../oauth/model.ts';
 import type { Services } from '../../services.ts';
 import { UpstreamFailure } from '../../upstream/failure.ts';
+import { Mask } from '../../vault/mask.ts';
 import type { Call, Step } from '../call.ts';
 import { type Ending, refusal } from '../ending.ts';
 
@@ -45,12 +47,12 @@ export const maskSecrets: Step = (call, services) => {
 
 function masked<Value extends Json>(
   { credential, target: { connector } }: Call,
-  { credentials, grants }: Services,
+  { grants }: Services,
   value: Value,
 ): Value {
   const hidden = credential.mask.json(value);
   // While the call ran, the server may have seen newer tokens on other calls.
   const latest = credential.grant && grants.held(connector);
   if (!latest || latest.tokens.access === credential.grant?.tokens.access) return hidden;
-  return credentials.forCall(connector, latest).mask.json(hidden);
+  return new Mask(secretsOfGrant(latest)).json(hidden);
 }
