@@ -82,7 +82,7 @@ describe('authorizing', () => {
     await connected.authorizeAgain();
     expect((await connected.call()).result).toBeDefined();
     expect(vendor.refreshes).toBe(0);
-    await expect.poll(() => vendor.endedGrants).toBeGreaterThan(0);
+    await expect.poll(() => vendor.knownTokens()).toEqual(vendor.tokens().slice(2));
   });
 });
 

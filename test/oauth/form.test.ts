@@ -12,8 +12,8 @@ const read = (url, urlSecrets) =>
   );
 const secret = fc.string({ unit: 'grapheme', minLength: 1 }).map((text) => `s3cr3t${text}x`);
 
-test('a secret in a path or query reaches the server whole, and only the vault holds it', () => {
-  fc.assert(
+test('a secret in a path or query reaches the server whole, and only the vault holds it', async () => {
+  await fc.assert(
     fc.property(secret, secret, secret, (inPath, inQuery, pasted) => {
       const stored = read(`https://a.example/{p}/mcp?q={q}&api_key=${encodeURIComponent(pasted)}`, {
         p: inPath,

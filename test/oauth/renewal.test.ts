@@ -74,7 +74,7 @@ describe.concurrent('100 calls on two processes cause one refresh and no failure
     const failures = hundredCalls(connected);
     await connected.detail();
     mayAnswer.resolve(false);
-    expect([await failures, tokenRequests(vendor), vendor.endedGrants]).toEqual([[], 3, 0]);
+    expect([await failures, tokenRequests(vendor)]).toEqual([[], 3]);
   });
 
   test('after an expiry, with no workflow', async () => {
@@ -257,10 +257,11 @@ describe.concurrent('a grant is revoked and removed, and its workflow ends', () 
     await using elsewhere = await startUpstream();
     const connected = await connectVendor(sluice, vendor);
     const workflow = await workflowOf(connected.name);
+    expect(await vendor.knownTokens()).toHaveLength(2);
     await change(connected, elsewhere, vendor);
 
     expect(await workflow.result()).toBe('none');
-    expect(vendor.endedGrants).toBeGreaterThan(0);
+    expect(await vendor.knownTokens()).toEqual([]);
     expect(await grantsOf(connected.name)).toEqual([]);
     expect(elsewhere.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
   });

@@ -38,7 +38,6 @@ export async function startVendor({ clients, kind, tools, lives = [], ...options
     /** Every answer of the token endpoint that held tokens. */
     issued: [],
     refreshes: 0,
-    endedGrants: 0,
   };
   const upstream = await startUpstream({
     kind,
@@ -89,6 +88,13 @@ export async function startVendor({ clients, kind, tools, lives = [], ...options
     upstream,
     tokens: () =>
       vendor.issued.flatMap((answer) => [answer.access_token, answer.refresh_token ?? []]).flat(),
+    /** Those that it has not revoked. */
+    async knownTokens() {
+      const isKnown = async (token) =>
+        (await provider.AccessToken.find(token)) ?? provider.RefreshToken.find(token);
+      const known = await Promise.all(vendor.tokens().map(isKnown));
+      return vendor.tokens().filter((_, index) => known[index]);
+    },
     /** The server refuses the token from now on, though Sluice takes it to be good. */
     dropAccessToken: async () =>
       (await provider.AccessToken.find(vendor.issued.at(-1).access_token)).destroy(),
@@ -135,7 +141,7 @@ function providerFor(vendor, resource, clients) {
     if (params?.grant_type === 'refresh_token') vendor.refreshes++;
     if (ctx.body.access_token) vendor.issued.push((ctx.body = { ...ctx.body, ...vendor.answer }));
   });
-  return provider.on('grant.revoked', () => vendor.endedGrants++);
+  return provider;
 }
 
 /** The provider's storage for one kind of thing. */
