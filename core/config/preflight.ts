@@ -3,10 +3,13 @@ import pLimit from 'p-limit';
 import { checkTimeout, storeDiscovery } from '../connectors/check.ts';
 import { Credentials, NO_SANDBOX } from '../connectors/credentials.ts';
 import type { Connector } from '../connectors/model.ts';
-import { type Probe, probe } from '../connectors/probe.ts';
+import { failedBy, type Probe, probe } from '../connectors/probe.ts';
+import type { OAuthGrants } from '../oauth/grants.ts';
+import { usesOAuth } from '../oauth/model.ts';
 import { Draft } from '../organization/draft.ts';
 import type { Snapshot } from '../organization/snapshot.ts';
 import type { Outbound } from '../outbound/outbound.ts';
+import { UpstreamFailure } from '../upstream/failure.ts';
 import type { Vault } from '../vault/vault.ts';
 import { CHECKS_AT_ONCE } from './apply.ts';
 import { type Change, changesOf } from './changes.ts';
@@ -22,9 +25,17 @@ export interface Rehearsal {
   outcome: Snapshot;
 }
 
+interface Surroundings {
+  snapshot: Snapshot;
+  vault: Vault;
+  outbound: Outbound;
+  /** Only a running Sluice has any. */
+  grants?: OAuthGrants;
+}
+
 export async function rehearse(
   file: OrganizationFile,
-  { snapshot, vault, outbound }: { snapshot: Snapshot; vault: Vault; outbound: Outbound },
+  { snapshot, vault, outbound, grants }: Surroundings,
 ): Promise<Rehearsal> {
   const plan = new Draft(snapshot);
   const { warnings } = planFile(plan, vault, file);
@@ -37,17 +48,27 @@ export async function rehearse(
     .filter(({ source, enabled }) => source === 'file' && enabled);
   const discoveries = new Draft(applied);
   const probes = await pLimit(CHECKS_AT_ONCE).map(connectors, async (connector) => {
-    const found = await reach(credentials, connector);
+    const found = await reach(connector, credentials, grants);
     if (found.ok) storeDiscovery(discoveries, connector, found);
     return [connector.id, found] as const;
   });
   return { changes, warnings, probes: new Map(probes), outcome: applied.after(discoveries.writes) };
 }
 
-async function reach(credentials: Credentials, connector: Connector): Promise<Probe> {
-  if (!connector.connection)
-    return { ok: false, error: { code: 'unreachable', message: NO_SANDBOX, suggestsOAuth: false } };
+/** Unlike a check, it never renews a token. */
+async function reach(
+  connector: Connector,
+  credentials: Credentials,
+  grants: OAuthGrants | undefined,
+): Promise<Probe> {
+  if (!connector.connection) return failedBy(new UpstreamFailure('unreachable', NO_SANDBOX, false));
+  const grant = await grants?.read(connector);
+  if (usesOAuth(connector) && !grant) {
+    const message = 'Once the file is applied, authorize it in the console.';
+    return failedBy(new UpstreamFailure('unauthorized', message, false));
+  }
   return probe(credentials, credentials.reveal(connector.connection), {
     timeoutSeconds: checkTimeout(connector.timeoutSeconds),
+    grant,
   });
 }

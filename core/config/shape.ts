@@ -81,13 +81,12 @@ function sentenceFor(issue: z.core.$ZodIssue): string {
   if (issue.input === undefined) return `${subject} is missing. Add it${hintFor(issue)}.`;
   if (issue.code === 'invalid_value') return `${subject} must be ${oneOf(issue.values)}.`;
   if (issue.code === 'invalid_type') {
-    if (issue.input === null)
-      return `${subject} is empty. Remove it, or fill it in${hintFor(issue)}.`;
+    if (issue.input === null) return `${subject} is empty. Fill it in${hintFor(issue)}.`;
     const keys = issue.expected === 'object' ? ` (${keysAt(issue.path).join(', ')})` : '';
     return `${subject} must be ${KINDS[issue.expected] ?? issue.expected}${keys}.`;
   }
   if (issue.code === 'too_small' && issue.origin !== 'number')
-    return `${subject} is empty. Remove it, or fill it in.`;
+    return `${subject} is empty. Fill it in.`;
   if (issue.code === 'too_small')
     return `${subject} must be ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}.`;
   if (issue.code === 'too_big') {

@@ -2,7 +2,6 @@
 import {
   Composer,
   type CST,
-  type ErrorCode,
   isAlias,
   isMap,
   isScalar,
@@ -10,10 +9,12 @@ import {
   LineCounter,
   Parser,
   type ParsedNode,
+  type YAMLError,
   type YAMLMap,
 } from 'yaml';
 import { isObject } from '../json/value.ts';
 import { Findings, type Path } from './findings.ts';
+import { NOT_YAML, QUOTE_IT, SYNTAX_FAULTS, UNSEEN_FAULTS } from './yaml-faults.ts';
 
 const MAX_DEPTH = 100;
 /** Words, marks and gaps. 8 MiB of tools has under two million. */
@@ -24,21 +25,6 @@ const MAX_CHARACTERS = 32 * 1024 * 1024;
 
 const TOO_MANY_VALUES =
   'With its aliases written out, the file holds too many values to read. Remove what repeats.';
-const QUOTE_IT = 'If this is one value, put it in quotes.';
-const INDENT = 'Line up the keys of one map, and indent what belongs under a key.';
-
-/** The library's messages can quote the file, and so a secret. */
-const SYNTAX_FAULTS: Partial<Record<ErrorCode, string>> = {
-  BAD_ALIAS: 'A bare * or & needs a name after it. For the policy entry, write "*" in quotes.',
-  BAD_DQ_ESCAPE: 'This \\ escape is not valid in double quotes. Double it, or use single quotes.',
-  BAD_INDENT: `The indentation is wrong, or a bracket is not closed. ${INDENT}`,
-  BAD_SCALAR_START: 'A value cannot start with this character. Put it in quotes.',
-  BLOCK_AS_IMPLICIT_KEY: `A key stands where none can. ${INDENT} ${QUOTE_IT}`,
-  MISSING_CHAR: 'A quote, bracket, comma, colon or "- " is missing here. Add it.',
-  MULTILINE_IMPLICIT_KEY: 'This key has no ": " after it. Add a colon and a space.',
-  TAB_AS_INDENT: 'YAML cannot be indented with tabs. Use spaces.',
-  TAG_RESOLVE_FAILED: `Tags that start with ! are not supported. ${QUOTE_IT}`,
-};
 
 /** @throws `InvalidFile` unless the text is YAML. Lesser faults are left in `findings`. */
 export function readYaml(file: string, text: string): { data: unknown; findings: Findings } {
@@ -72,13 +58,8 @@ class Reader {
       uniqueKeys: false,
     });
     const documents = [...composer.compose(this.#tokens(text))];
-    const lines = new Set<number>();
-    for (const { code, pos } of documents.flatMap((one) => [...one.errors, ...one.warnings])) {
-      const { line } = this.#place(pos[0]);
-      if (lines.has(line)) continue;
-      lines.add(line);
-      this.#error(pos[0], SYNTAX_FAULTS[code] ?? `This is not valid YAML. ${INDENT} ${QUOTE_IT}`);
-    }
+    const faults = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
+    if (faults.length > 0) this.#refuseSyntax(text, faults);
     const [first, second] = documents.filter(
       ({ contents }) => !isScalar(contents) || contents.value !== null,
     );
@@ -87,6 +68,19 @@ class Reader {
     if (!first) this.#error(0, 'The file is empty. To declare nothing, write {}.');
     this.findings.throwIfInvalid();
     return (this.#data = this.#valueOf(first?.contents ?? null));
+  }
+
+  #refuseSyntax(text: string, faults: YAMLError[]): never {
+    for (const [pattern, message] of UNSEEN_FAULTS) {
+      const offset = text.search(pattern);
+      if (offset >= 0) this.#error(offset, message);
+    }
+    // What the parser says after one of those is mostly its echo.
+    this.findings.throwIfInvalid();
+    const byLine = Map.groupBy(faults, ({ pos }) => this.#place(pos[0]).line);
+    for (const [fault] of byLine.values())
+      if (fault) this.#error(fault.pos[0], SYNTAX_FAULTS[fault.code] ?? NOT_YAML);
+    throw this.findings.refusal();
   }
 
   /** Feeds the parser piece by piece, so that a file past a limit is not read to its end. */

@@ -1,6 +1,7 @@
 // These tests tell one story, each going on from where the last one left the organization.
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { connectVendor, startVendor } from '../oauth/vendor.ts';
 import { wireClient } from '../support/agent.ts';
 import { applyConfig, declared, saveFile } from '../support/config.ts';
 import { startSluice } from '../support/sluice.ts';
@@ -268,6 +269,31 @@ test('a new url drops the old discovery and secrets, and what left the file is r
     'teams/sales',
     'teams/support',
   ]);
+});
+
+test('a file takes over an OAuth connector with its authorization, and preflight uses it', async () => {
+  const redirect_uris = [`${sluice.url}/api/oauth/callback`];
+  const oauth = { client_id: 'own', client_secret: 'secret-of-the-app' };
+  await using vendor = await startVendor({ clients: [{ ...oauth, redirect_uris }] });
+  const { name, path, call, agent } = await connectVendor(sluice, vendor, { oauth });
+  const storedAuth = async () => {
+    const entry = await sluice.withDatabase((database) =>
+      database.collection('organization').findOne({ _id: `connectors/${name}` }),
+    );
+    return entry.write.row.connection.auth;
+  };
+  const auth = await storedAuth();
+  expect(auth.app.tokenEndpoint).toContain(vendor.issuer);
+
+  const edited = parse(await exported());
+  delete edited.connectors.find(({ id }) => id === name).leftToConsole;
+  const { stdout } = await sluice.command(['preflight', saveFile(edited)]);
+  expect(stdout).toContain(`${name}: discovered 4 tools (3 matched, 1 undeclared).`);
+  await applyConfig(sluice, edited);
+
+  expect(await admin.get(path)).toMatchObject({ source: 'file', used_by: [agent.name] });
+  expect((await call()).result).toBeDefined();
+  expect(await storedAuth()).toEqual(auth);
 });
 
 test('with SLUICE_FILES_ONLY, the console can close things down and only a file opens them', async () => {

@@ -88,6 +88,8 @@ describe('an error names its line and its fix', () => {
       [agent('team: t, key: { secret: env/A }, policy: [crm]'), /connector:<connector>/],
       [agent('team: t, key: { secret: env/A }, authority: { delete: deny }'), /mean "deletes"/],
       ['\n\nteams:\n\t- id: t\n', /Use spaces/],
+      ['\n\nteams:\n  - id:\u00A0t\n    name: T\n', /no-break space/],
+      ['\n\n\n```yaml\nteams: []\n```\n', /code fence/],
       ['\n\nteams: []\n---\nagents: []\n', /second document/],
     ].map(([text, message]) => [String(message), text, message]),
   )('%s', async (_, text, message) => {

@@ -21,7 +21,13 @@ const priced = { costPerCallMicros: 0, autoExecute: true };
 beforeAll(async () => {
   upstream = await serve({ tools: [lookup, ticket, readTool('retired')] });
   const tools = [declared(lookup, priced), declared(ticket), declared(readTool('retired'))];
-  await applyConfig(sluice, { connectors: [{ id: 'crm', url: upstream.url, tools }] });
+  const stdio = { runner: 'npx', package: 'notes@1.2.3', env: { TOKEN: { secret: 'env/A' } } };
+  const connectors = [
+    { id: 'crm', url: upstream.url, tools },
+    { id: 'notes', stdio },
+    { id: 'vendor', url: upstream.url, oauth: {} },
+  ];
+  await applyConfig(sluice, { connectors }, { A: 'a-secret-value' });
   await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
 });
 
@@ -101,8 +107,18 @@ test('the Configuration page shows the processes, the file and the export', asyn
   await page.getByRole('link', { name: /^Revision \d+$/ }).click();
   await page.getByRole('row', { name: /API and worker \d+ Current/ }).waitFor();
   await page.shows(/organization-\d+\.yaml/);
-  expect((await copiedYaml()).connectors).toMatchObject([{ id: 'crm', url: upstream.url }]);
+  expect((await copiedYaml()).connectors[0]).toMatchObject({ id: 'crm', url: upstream.url });
   await expectAccessible('configuration');
+});
+
+test('a connector that cannot be discovered yet says what it waits for', async () => {
+  await page.goto('/connectors/notes');
+  await page.shows('no sandbox to run it in');
+  await page.shows('TOKEN=secret://notes.env.TOKEN');
+  await page.goto('/connectors/vendor');
+  await page.button('Authorize').waitFor();
+  await page.shows('Refresh the connection first');
+  await expectAccessible('undiscovered');
 });
 
 test('someone who does not manage settings is told that the status is unavailable', async () => {

@@ -36,7 +36,7 @@
   Refresh connection
 </Button>
 {#if connector.source === 'console'}
-  <Button onclick={() => (isEditing = true)}>Edit</Button>
+  {#if !connector.stdio}<Button onclick={() => (isEditing = true)}>Edit</Button>{/if}
   <Button onclick={() => toggle.runOrToast()}>{connector.enabled ? 'Disable' : 'Enable'}</Button>
   <ConfirmButton label="Delete" question="Delete {connector.name}?" onconfirm={remove}>
     Its secrets and the approvals of its tools are deleted with it, and it leaves every team’s

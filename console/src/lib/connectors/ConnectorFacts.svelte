@@ -6,6 +6,7 @@
   import Time from '#lib/ui/Time.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
   import Instructions from './Instructions.svelte';
+  import PackageFacts from './PackageFacts.svelte';
 
   const AUTH_MODES = { none: 'None', token: 'Token', headers: 'Headers', oauth: 'OAuth' };
 
@@ -14,7 +15,12 @@
 
 <div class="panel padded">
   <Facts>
-    <Fact label="Address"><code>{connector.url}</code></Fact>
+    {#if connector.stdio}
+      <PackageFacts stdio={connector.stdio} />
+    {:else}
+      <Fact label="Address"><code>{connector.url}</code></Fact>
+      <Fact label="Authentication">{AUTH_MODES[connector.auth]}</Fact>
+    {/if}
     {#if connector.server}
       <Fact label="Server">
         <Untrusted text="{connector.server.name} {connector.server.version}" />
@@ -25,7 +31,6 @@
         </span>
       </Fact>
     {/if}
-    <Fact label="Authentication">{AUTH_MODES[connector.auth]}</Fact>
     {#if connector.token}<Fact label="Token"><code>{connector.token}</code></Fact>{/if}
     {#if connector.headers.length > 0}
       <Fact label="Headers">

@@ -47,7 +47,11 @@
     label="Tools"
     items={found}
     key={({ name }) => name}
-    empty={connector.tools.length > 0 ? 'No tool matches.' : 'The server lists no tools.'}
+    empty={connector.tools.length > 0
+      ? 'No tool matches.'
+      : connector.server
+        ? 'The server lists no tools.'
+        : 'Its tools are not discovered yet.'}
   >
     {#snippet children(tool)}
       <ToolRow {connector} {tool} onopen={() => (opened = tool.name)} />

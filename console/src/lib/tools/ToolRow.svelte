@@ -1,5 +1,6 @@
 <script lang="ts">
   import Braces from '@lucide/svelte/icons/braces';
+  import { toolAddress } from '#lib/access/addresses.ts';
   import { Action } from '#lib/api/action.svelte.ts';
   import { api } from '#lib/api/client.ts';
   import type { Body, Connector, Tool } from '#lib/api/types.ts';
@@ -56,7 +57,15 @@
 <div class="row">
   <div class="words">
     <div class="row tight">
-      <strong><Untrusted text={tool.name} /></strong>
+      <strong>
+        {#if tool.state === 'matched' && connector.enabled}
+          <a href={toolAddress({ connector: connector.name, name: tool.name })}>
+            <Untrusted text={tool.name} />
+          </a>
+        {:else}
+          <Untrusted text={tool.name} />
+        {/if}
+      </strong>
       <Badge {...toolStates(connector)[tool.state]} />
       {#if tool.is_new}<Badge tone="accent">New</Badge>{/if}
       {#if tool.destructive}<Badge tone="danger">Destructive</Badge>{/if}

@@ -7,6 +7,8 @@
   import ConnectorActions from '#lib/connectors/ConnectorActions.svelte';
   import ConnectorFacts from '#lib/connectors/ConnectorFacts.svelte';
   import { CONNECTOR_STATUSES } from '#lib/labels.ts';
+  import Authorization from '#lib/oauth/Authorization.svelte';
+  import { awaitsFirstReview } from '#lib/oauth/review.ts';
   import ToolReview from '#lib/tools/ToolReview.svelte';
   import Badge from '#lib/ui/Badge.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
@@ -22,7 +24,9 @@
 
 <PageHeader title={params.name} back={{ label: 'Connectors', href: '/connectors' }}>
   {#snippet badges()}
-    {#if query.data}<Badge {...CONNECTOR_STATUSES[query.data.status]} />{/if}
+    {#if query.data && !query.data.waits_for}<Badge
+        {...CONNECTOR_STATUSES[query.data.status]}
+      />{/if}
   {/snippet}
   {#if query.data}<ConnectorActions connector={query.data} />{/if}
 </PageHeader>
@@ -37,10 +41,15 @@
         Only the organization’s file can approve tools. Declare this connector there to take it
         over.
       </Notice>{/if}
-    {#if connector.error}<ConnectionFailure error={connector.error} />{/if}
+    {#if connector.waits_for === 'sandbox'}
+      <Notice>This local server is stored, but this release has no sandbox to run it in.</Notice>
+    {:else if connector.error && !connector.waits_for}
+      <ConnectionFailure error={connector.error} />
+    {/if}
     <ChangedInstructions {connector} />
     <ConnectorFacts {connector} />
-    <ToolReview {connector} />
+    <Authorization {connector} />
+    {#if !awaitsFirstReview(connector)}<ToolReview {connector} />{/if}
     {#if connector.source === 'file' || isFilesOnly}{#key connector.name}<Declare
           {connector}
         />{/key}{/if}
