@@ -44,6 +44,11 @@ export default {
       { path: '^cli/launcher/' },
       { pathNot: '^cli/launcher/', dependencyTypesNot: ['core'] },
     ),
+    forbid(
+      'runner-needs-no-package',
+      { path: '^runner/' },
+      { pathNot: '^runner/|^core/json/(parse|value)\\.ts$', dependencyTypesNot: ['core'] },
+    ),
     forbid('no-source-imports-tests', { pathNot: '^test/' }, { path: '^test/' }),
     forbid('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
   ],

@@ -1,5 +1,12 @@
-import { type SandboxDriver, SandboxFailure } from '../core/sandbox/driver.ts';
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
 import type { Outbound } from '../core/outbound/outbound.ts';
+import { type Confinement, type SandboxDriver, SandboxFailure } from '../core/sandbox/driver.ts';
+import { Bubblewrap } from '../core/sandbox/drivers/bubblewrap.ts';
+import { driverOver } from '../core/sandbox/drivers/confined.ts';
+import { projectRoot } from './launcher/shell.js';
+import { provideBwrap, provideUv, toolchainFor } from './sandbox-tools.ts';
 
 export interface DriverOptions {
   /** `auto` is Docker when an engine answers (`DOCKER_HOST`), else bubblewrap. */
@@ -13,9 +20,49 @@ export interface DriverOptions {
   outbound: Outbound;
 }
 
-/** Looks for nothing until the driver is first used. */
-export function chooseDriver(_options: DriverOptions): SandboxDriver {
-  const refuse = () =>
-    Promise.reject(new SandboxFailure('no_driver', 'This build has no sandbox driver.'));
-  return { name: refuse, start: refuse, remove: async () => {}, removeOrphans: async () => {} };
+/** Looks for nothing until the driver is first used, and again after each time that it found none. */
+export function chooseDriver(options: DriverOptions): SandboxDriver {
+  let chosen: Promise<SandboxDriver> | undefined;
+  const driver = () =>
+    (chosen ??= findConfinement(options).then(
+      (confinement) => driverOver(confinement, { outbound: options.outbound, findUv: provideUv }),
+      (error: unknown) => {
+        chosen = undefined;
+        throw error;
+      },
+    ));
+  /** Clearing up is no reason to install bubblewrap, or to complain that there is no driver. */
+  const driverWithLeftovers = async () => {
+    const mayHaveAny = chosen !== undefined || existsSync(ownFolder(options));
+    return mayHaveAny ? driver().catch(() => undefined) : undefined;
+  };
+  return {
+    name: async () => (await driver()).name(),
+    start: async (spec, events, signal) => (await driver()).start(spec, events, signal),
+    remove: async (name) => (await driverWithLeftovers())?.remove(name),
+    removeOrphans: async (keep) => (await driverWithLeftovers())?.removeOrphans(keep),
+  };
+}
+
+async function findConfinement(options: DriverOptions): Promise<Confinement> {
+  if (process.platform !== 'linux')
+    throw new SandboxFailure(
+      'no_driver',
+      'Local servers need a sandbox. Install and start Docker.',
+    );
+  const bwrap = await provideBwrap();
+  const folder = ownFolder(options);
+  const hidden = [homedir(), projectRoot, dirname(resolve(options.folder))];
+  return Bubblewrap.open({ bwrap, folder, hidden, toolchainFor }).catch(
+    (error: Error & { stderr?: string }) => {
+      throw new SandboxFailure(
+        'no_driver',
+        `bubblewrap cannot make a sandbox here (${(error.stderr || error.message).trim()}). Start Docker, or allow user namespaces and install bubblewrap 0.8 or later.`,
+      );
+    },
+  );
+}
+
+function ownFolder({ folder, instance }: DriverOptions): string {
+  return join(resolve(folder), instance);
 }

@@ -7,7 +7,7 @@ import { projectRoot, SetupError } from './shell.js';
 
 /** @typedef {{ program: string, args: string[], folder?: string }} Command */
 
-const SOURCE_FOLDERS = ['activities', 'api', 'cli', 'console/src', 'core', 'workflows'];
+const SOURCE_FOLDERS = ['activities', 'api', 'cli', 'console/src', 'core', 'runner', 'workflows'];
 
 /** @type {(name: string, ...args: string[]) => Command} */
 const tool = (name, ...args) => ({ program: packageProgram(name), args });

@@ -1,8 +1,10 @@
 import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
-import { isIP } from 'node:net';
+import { once } from 'node:events';
+import { connect as connectTcp, isIP } from 'node:net';
+import type { Duplex } from 'node:stream';
 import { getProxyForUrl } from 'proxy-from-env';
-import { Agent, buildConnector, type Dispatcher, Pool, ProxyAgent } from 'undici';
+import { Agent, buildConnector, Client, type Dispatcher, Pool, ProxyAgent } from 'undici';
 import { addressRefusal, classifyAddress, type Network, type Trust } from './address.ts';
 
 const CONNECT_TIMEOUT_MS = 10_000;
@@ -27,12 +29,38 @@ export class Outbound {
     return this.#agents[trust];
   }
 
+  /** A TCP connection to a host that an admin named. An IPv6 address stands in brackets. */
+  async dial(host: string, port: number): Promise<Duplex> {
+    const origin = new URL(`${port === 80 ? 'http' : 'https'}://${host}:${port}`);
+    const proxy = proxyFor(origin);
+    if (proxy) {
+      await this.#checkForProxy(origin, 'admin');
+      return tunnelThrough(new URL(proxy), `${host}:${port}`);
+    }
+    const checked = await this.#allowedAddresses(origin, 'admin');
+    const socket = connectTcp({
+      host: hostOf(origin),
+      port,
+      noDelay: true,
+      allowHalfOpen: true,
+      autoSelectFamily: true,
+      lookup: (_host, _options, found) => found(null, checked),
+    });
+    try {
+      await once(socket, 'connect', { signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) });
+      return socket;
+    } catch (error) {
+      socket.destroy();
+      throw error;
+    }
+  }
+
   async close(): Promise<void> {
     await Promise.all(Object.values(this.#agents).map((agent) => agent.destroy()));
   }
 
   #dispatcherFor(origin: URL, trust: Trust): Dispatcher {
-    const proxy = isLoopbackName(hostOf(origin)) ? '' : getProxyForUrl(origin.href);
+    const proxy = proxyFor(origin);
     if (!proxy) return new Pool(origin, { ...NO_TIMEOUTS, connect: this.#dialler(origin, trust) });
 
     return new ProxyAgent({
@@ -84,6 +112,30 @@ export class Outbound {
     const allowed = addresses.filter((_, index) => !refusals[index]);
     if (allowed.length === 0) throw new RefusedAddressError(refusals[0]);
     return allowed;
+  }
+}
+
+function proxyFor(origin: URL): string {
+  return isLoopbackName(hostOf(origin)) ? '' : getProxyForUrl(origin.href);
+}
+
+async function tunnelThrough(proxy: URL, authority: string): Promise<Duplex> {
+  const client = new Client(proxy.origin, { allowH2: false });
+  const login = Buffer.from(decodeURIComponent(`${proxy.username}:${proxy.password}`));
+  try {
+    const { statusCode, socket } = await client.connect({
+      path: authority,
+      headers: {
+        host: authority,
+        ...(proxy.username && { 'proxy-authorization': `Basic ${login.toString('base64')}` }),
+      },
+      signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS),
+    });
+    if (statusCode === 200) return socket;
+    socket.on('error', () => {}).destroy();
+    throw new Error(`The proxy answered ${statusCode}.`);
+  } finally {
+    void client.close();
   }
 }
 
