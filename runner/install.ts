@@ -41,23 +41,21 @@ export async function install(job: InstallJob, emit: Emit): Promise<Outcome> {
     job.registry ?? (await askRegistry(job.package, runner === 'npx' ? 'npm' : 'uv'));
   emit({ type: 'installing', registry });
   const steps = {
-    npx: [['npm', 'install', '--prefix', PACKAGE_FOLDER, '--registry', registry, '--', spec]],
+    npx: [['npm', 'install', '--prefix', PACKAGE_FOLDER, '--', spec]],
     uvx: [
       ['uv', 'venv', '--quiet', '--python', 'python3', VENV],
       // Python cannot cache its byte code later, on a read-only disk.
-      [
-        ...['uv', 'pip', 'install', '--compile-bytecode', '--python', VENV],
-        ...['--default-index', registry, '--', spec],
-      ],
+      ['uv', 'pip', 'install', '--compile-bytecode', '--python', VENV, '--', spec],
     ],
   };
+  const env = { ...QUIET_CLIENTS, npm_config_registry: registry, UV_DEFAULT_INDEX: registry };
   let isMissing = false;
   const print = (line: string) => {
     isMissing ||= NOT_FOUND.test(line);
     emit({ type: 'output', line });
   };
   for (const step of steps[runner]) {
-    const { child, exit } = startChild(step, QUIET_CLIENTS, print);
+    const { child, exit } = startChild(step, env, print);
     child.stdin.end();
     printLines(child.stdout, print);
     const ending = await exit;

@@ -5,10 +5,10 @@ import { PACKAGE_FOLDER } from '../../../runner/protocol.ts';
 
 /** Not all of /usr: /usr/local and /usr/src hold people's own programs and their settings. */
 const SYSTEM_PATHS = [
-  ...['bin', 'sbin', 'lib', 'lib64'].flatMap((name) => [`/usr/${name}`, `/${name}`]),
-  ...['/usr/libexec', '/usr/share', '/usr/include'],
-  ...['/etc/alternatives', '/etc/ld.so.cache', '/etc/ssl/certs'],
-];
+  ['bin', 'sbin', 'lib', 'lib64'].flatMap((name) => [`/usr/${name}`, `/${name}`]),
+  ['/usr/libexec', '/usr/share', '/usr/include'],
+  ['/etc/alternatives', '/etc/ld.so.cache', '/etc/ssl/certs'],
+].flat();
 const PATH = '/opt/tools:/opt/node/bin:/opt/python/bin:/usr/bin:/bin';
 export const CHANNEL_FD = 3;
 export const INFO_FD = 4;
@@ -42,31 +42,31 @@ export interface CellLayout {
 /** All of a sandbox but its network namespace. */
 export function baseArguments(): string[] {
   return [
-    ...['--unshare-user', '--unshare-pid', '--unshare-ipc', '--unshare-uts'],
-    ...['--unshare-cgroup-try', '--disable-userns', '--die-with-parent', '--new-session'],
-    ...['--uid', '1000', '--gid', '1000', '--cap-drop', 'ALL', '--hostname', 'sandbox'],
-    ...['--proc', '/proc', '--dev', '/dev'],
-    ...SYSTEM_PATHS.filter((path) => existsSync(path)).flatMap((path) =>
+    ['--unshare-user', '--unshare-pid', '--unshare-ipc', '--unshare-uts'],
+    ['--unshare-cgroup-try', '--disable-userns', '--die-with-parent', '--new-session'],
+    ['--uid', '1000', '--gid', '1000', '--cap-drop', 'ALL', '--hostname', 'sandbox'],
+    ['--proc', '/proc', '--dev', '/dev'],
+    SYSTEM_PATHS.filter((path) => existsSync(path)).flatMap((path) =>
       lstatSync(path).isSymbolicLink() ? ['--symlink', readlinkSync(path), path] : show(path, path),
     ),
-  ];
+  ].flat();
 }
 
 export function cellArguments(layout: CellLayout): string[] {
   const { toolchain, etcFolder, installFolder, tmpBytes } = layout;
   const tmpfs = (path: string) => ['--size', String(tmpBytes), '--tmpfs', path];
   return [
-    ...baseArguments(),
-    ...layout.hidden.flatMap(hideIfShown),
-    ...toolchainArguments(toolchain),
-    ...show(layout.runnerFolder, '/opt/sluice'),
-    ...['hosts', 'passwd', 'group'].flatMap((name) => show(join(etcFolder, name), `/etc/${name}`)),
-    ...[layout.isInstallWritable ? '--bind' : '--ro-bind', installFolder, PACKAGE_FOLDER],
-    ...[...tmpfs('/tmp'), ...tmpfs('/dev/shm'), '--remount-ro', '/dev', '--remount-ro', '/'],
-    ...['--clearenv', '--setenv', 'PATH', PATH, '--setenv', 'SLUICE_RUNNER_FD', `${CHANNEL_FD}`],
-    ...['--chdir', '/tmp', '--info-fd', `${INFO_FD}`],
-    ...['/opt/node/bin/node', '--max-semi-space-size=1', '/opt/sluice/runner/main.mjs'],
-  ];
+    baseArguments(),
+    layout.hidden.flatMap(hideIfShown),
+    toolchainArguments(toolchain),
+    show(layout.runnerFolder, '/opt/sluice'),
+    ['hosts', 'passwd', 'group'].flatMap((name) => show(join(etcFolder, name), `/etc/${name}`)),
+    [layout.isInstallWritable ? '--bind' : '--ro-bind', installFolder, PACKAGE_FOLDER],
+    [...tmpfs('/tmp'), ...tmpfs('/dev/shm'), '--remount-ro', '/dev', '--remount-ro', '/'],
+    ['--clearenv', '--setenv', 'PATH', PATH, '--setenv', 'SLUICE_RUNNER_FD', `${CHANNEL_FD}`],
+    ['--chdir', '/tmp', '--info-fd', `${INFO_FD}`],
+    ['/opt/node/bin/node', '--max-semi-space-size=1', '/opt/sluice/runner/main.mjs'],
+  ].flat();
 }
 
 /**
@@ -75,10 +75,10 @@ export function cellArguments(layout: CellLayout): string[] {
  */
 export function withPreparedNetwork(bwrap: string, addresses: string[], inner: string[]): string[] {
   return [
-    ...['--unshare-user', '--unshare-net', '--uid', '0', '--gid', '0', '--cap-add', 'ALL'],
-    ...['--die-with-parent', '--dev-bind', '/', '/'],
-    ...['/bin/sh', '-c', SET_UP_NETWORK, 'sh', ...addresses, '--', bwrap, ...inner],
-  ];
+    ['--unshare-user', '--unshare-net', '--uid', '0', '--gid', '0', '--cap-add', 'ALL'],
+    ['--die-with-parent', '--dev-bind', '/', '/'],
+    ['/bin/sh', '-c', SET_UP_NETWORK, 'sh', ...addresses, '--', bwrap, ...inner],
+  ].flat();
 }
 
 function toolchainArguments({ node, npm, uv, python }: Toolchain): string[] {
