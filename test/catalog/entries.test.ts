@@ -31,23 +31,30 @@ test('whatever an entry holds, it is listed or left out for a reason', () => {
     damaged(CONTAINER).map((entry) => readDockerEntry('folders', entry)),
   );
   fc.assert(
-    fc.property(readings, ({ item, leftOut }) =>
-      item ? /^[a-z0-9-]+$/.test(cardOf(item).id) && item.title !== '' : leftOut.reason in REASONS,
-    ),
+    fc.property(readings, ({ item, leftOut }) => {
+      if (item)
+        expect(cardOf(item)).toMatchObject({
+          id: expect.stringMatching(/^[a-z0-9-]+$/),
+          title: expect.stringMatching(/./),
+        });
+      else expect(REASONS).toHaveProperty(leftOut.reason);
+    }),
     { numRuns: 400 },
   );
 });
 
 test("no value takes a per-account address out of its vendor's domain", () => {
-  const value = fc.string({ unit: fc.constantFrom(...'ab.-/@:#?\\%{} ') });
+  const value = fc.string({ unit: fc.constantFrom(...'ab.-/@:#?\\%{} '.split('')) });
   fc.assert(
     fc.property(value, value, (account, space) => {
+      let url;
       try {
-        const { url } = formOf('https://{account}.example.com/{space}/mcp', { account, space });
-        return /^https:\/\/[\w.-]+\.example\.com\/[^/?#]+\/mcp$/.test(url);
+        ({ url } = formOf('https://{account}.example.com/{space}/mcp', { account, space }));
       } catch (error) {
-        return error instanceof Problem;
+        expect(error).toBeInstanceOf(Problem);
+        return;
       }
+      expect(url).toMatch(/^https:\/\/[\w.-]+\.example\.com\/[^/?#]+\/mcp$/);
     }),
   );
 });

@@ -1,15 +1,17 @@
 <script lang="ts">
-  import type { ConnectorSummary } from '#lib/api/types.ts';
+  import type { Installed } from '#lib/catalog/catalog.ts';
+  import ChangeIcon from '#lib/catalog/ChangeIcon.svelte';
+  import ServerIcon from '#lib/catalog/ServerIcon.svelte';
   import { CONNECTOR_STATUSES, SCOPES } from '#lib/labels.ts';
   import { can } from '#lib/session.ts';
   import Badge from '#lib/ui/Badge.svelte';
   import Table from '#lib/ui/Table.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
 
-  const { connectors }: { connectors: ConnectorSummary[] } = $props();
+  const { label, connectors }: { label: string; connectors: Installed[] } = $props();
 </script>
 
-<Table label="Connectors">
+<Table {label}>
   {#snippet head()}
     <th>Name</th><th>Status</th><th>Tools</th><th class="wide-only">Scope</th><th class="wide-only">
       Server
@@ -18,11 +20,15 @@
   {#each connectors as connector (connector.name)}
     <tr>
       <td>
-        {#if can('organization.settings.manage')}
-          <a class="row-link" href="/connectors/{connector.name}">{connector.name}</a>
-        {:else}
-          <strong>{connector.name}</strong>
-        {/if}
+        <div class="name">
+          {#if can('organization.settings.manage')}
+            <ChangeIcon name={connector.name} rem={1.5} />
+            <a class="row-link" href="/connectors/{connector.name}">{connector.name}</a>
+          {:else}
+            <ServerIcon key={connector.icon} name={connector.name} rem={1.5} />
+            <strong>{connector.name}</strong>
+          {/if}
+        </div>
       </td>
       <td><Badge {...CONNECTOR_STATUSES[connector.status]} /></td>
       <td>
@@ -40,3 +46,11 @@
     </tr>
   {/each}
 </Table>
+
+<style>
+  .name {
+    display: flex;
+    align-items: center;
+    gap: 0.5rem;
+  }
+</style>

@@ -1,7 +1,15 @@
 <script lang="ts">
+  import FileUp from '@lucide/svelte/icons/file-up';
   import Plug from '@lucide/svelte/icons/plug';
   import Plus from '@lucide/svelte/icons/plus';
-  import { readAll } from '#lib/api/queries.ts';
+  import { addressValue, setAddressValue } from '#lib/address.ts';
+  import { read, readAll } from '#lib/api/queries.ts';
+  import { isBusy, WAYS } from '#lib/catalog/catalog.ts';
+  import CatalogResults from '#lib/catalog/CatalogResults.svelte';
+  import CatalogSections from '#lib/catalog/CatalogSections.svelte';
+  import ConnectDialog from '#lib/catalog/ConnectDialog.svelte';
+  import InstalledRow from '#lib/catalog/InstalledRow.svelte';
+  import { followSources } from '#lib/catalog/sources.svelte.ts';
   import GatewayStatus from '#lib/config/GatewayStatus.svelte';
   import ConnectorTable from '#lib/connectors/ConnectorTable.svelte';
   import { matches } from '#lib/format.ts';
@@ -9,44 +17,110 @@
   import Button from '#lib/ui/Button.svelte';
   import EmptyState from '#lib/ui/EmptyState.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
+  import Notice from '#lib/ui/Notice.svelte';
+  import Options from '#lib/ui/Options.svelte';
   import PageHeader from '#lib/ui/PageHeader.svelte';
   import SearchBox from '#lib/ui/SearchBox.svelte';
+  import Segments from '#lib/ui/Segments.svelte';
 
-  const query = readAll('GET /api/connectors');
+  const TABS = { catalog: { label: 'Catalog' }, custom: { label: 'Custom' } };
+  const LONGEST_SEARCH = 200;
+
+  const installed = readAll('GET /api/connectors', () => ({ query: { per_section: 0 } }));
+  const catalog = read('GET /api/connectors', () => ({ query: { limit: 1, per_section: 6 } }));
+  const sources = followSources();
+
   let search = $state('');
+  const q = $derived(search.trim().slice(0, LONGEST_SEARCH));
+  const tab = $derived(addressValue('tab') === 'custom' ? 'custom' : 'catalog');
+  const item = $derived(addressValue('item'));
+  const section = $derived(catalog.data?.sections.find(({ id }) => id === addressValue('section')));
+  const way = $derived(
+    (Object.keys(WAYS) as (keyof typeof WAYS)[]).find((each) => each === addressValue('way')),
+  );
+  const found = $derived(
+    installed.data?.filter(({ name, server }) => matches(search, name, server?.name)) ?? [],
+  );
+  const unread = $derived(sources.data?.sources.filter(({ synced_at }) => !synced_at) ?? []);
 </script>
 
 <PageHeader
   title="Connectors"
   description="The MCP servers behind Sluice. Their credentials stay in its vault."
 >
-  {#if can('organization.settings.manage')}<Button
-      variant="primary"
-      icon={Plus}
-      href="/add-connector"
-    >
-      Add connector
-    </Button>{/if}
+  <Button variant="ghost" href="/catalog-sources">Sources</Button>
+  {#if can('organization.settings.manage')}
+    <Button icon={FileUp} href="/import">Import</Button>
+    <Button variant="primary" icon={Plus} href="/add-connector">Add connector</Button>
+  {/if}
 </PageHeader>
-<Loaded {query}>
-  {#snippet children(connectors)}
-    {const found = $derived(
-      connectors.filter(({ name, server }) => matches(search, name, server?.name)),
-    )}
-    {#if connectors.length === 0}
+<div class="row"><SearchBox label="Search connectors" bind:value={search} /></div>
+{#if found.length > 0}<InstalledRow connectors={found} />{/if}
+
+<div class="row spread">
+  <Segments
+    label="Kind of connector"
+    labels={TABS}
+    bind:value={() => tab, (chosen) => setAddressValue('tab', chosen === 'custom' ? chosen : '')}
+  />
+  {#if tab === 'catalog'}
+    <div class="row filters">
+      <select
+        aria-label="Section"
+        bind:value={() => section?.id ?? '', (id) => setAddressValue('section', id)}
+      >
+        <option value="">All sections</option>
+        {#each catalog.data?.sections ?? [] as { id, title } (id)}
+          <option value={id}>{title}</option>
+        {/each}
+      </select>
+      <select
+        aria-label="Way to connect"
+        bind:value={() => way ?? '', (chosen) => setAddressValue('way', chosen)}
+      >
+        <option value="">Any way to connect</option>
+        <Options labels={WAYS} />
+      </select>
+    </div>
+  {/if}
+</div>
+
+{#if tab === 'custom'}
+  <Loaded query={installed}>
+    {const custom = $derived(found.filter(({ catalog_id }) => !catalog_id))}
+    {#if custom.length > 0}
+      <ConnectorTable label="Custom connectors" connectors={custom} />
+    {:else}
       <EmptyState
         icon={Plug}
-        title="No connectors yet"
-        description="Connect a server once, and choose which of its tools agents may use."
+        title={q ? 'No custom connector matches' : 'No custom connectors yet'}
+        description="Add any MCP server by its address, or import a client’s mcpServers file."
       />
-    {:else}
-      <div class="stack">
-        <SearchBox label="Search connectors" bind:value={search} />
-        {#if found.length > 0}<ConnectorTable connectors={found} />{:else}<EmptyState
-            title="No connector matches"
-          />{/if}
-      </div>
     {/if}
-  {/snippet}
-</Loaded>
+  </Loaded>
+{:else}
+  {#if unread.some(isBusy)}
+    <Notice tone="accent">Sluice is reading its sources. More servers will appear here.</Notice>
+  {:else if unread.some(({ status }) => status === 'failed')}
+    <Notice tone="warning">
+      Some servers are missing, because <a href="/catalog-sources">a source could not be read</a>.
+    </Notice>
+  {/if}
+  {#if q || section || way}
+    <CatalogResults title={section?.title ?? 'Results'} filter={{ q, section: section?.id, way }} />
+  {:else}
+    <Loaded query={catalog}>
+      {#snippet children({ sections })}<CatalogSections {sections} />{/snippet}
+    </Loaded>
+  {/if}
+{/if}
 <GatewayStatus />
+{#if item}
+  {#key item}<ConnectDialog id={item} onclose={() => setAddressValue('item', '')} />{/key}
+{/if}
+
+<style>
+  .filters select {
+    width: auto;
+  }
+</style>

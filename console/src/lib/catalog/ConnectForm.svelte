@@ -1,0 +1,138 @@
+<!-- @component Fill in, see and tick the tools, install. OAuth and packages show their tools later. -->
+<script lang="ts">
+  import { onMount, untrack } from 'svelte';
+  import { goto } from '$app/navigation';
+  import { Action } from '#lib/api/action.svelte.ts';
+  import { api, ApiError } from '#lib/api/client.ts';
+  import { read } from '#lib/api/queries.ts';
+  import type { Connector, Reply } from '#lib/api/types.ts';
+  import ConnectionFailure from '#lib/connectors/ConnectionFailure.svelte';
+  import ScopeFields from '#lib/connectors/ScopeFields.svelte';
+  import { approvedTools, type Tick, ticksFor } from '#lib/tools/ticks.ts';
+  import ToolTicks from '#lib/tools/ToolTicks.svelte';
+  import Form from '#lib/ui/Form.svelte';
+  import Notice from '#lib/ui/Notice.svelte';
+  import TextField from '#lib/ui/TextField.svelte';
+  import { toast } from '#lib/ui/toasts.svelte.ts';
+  import type { CatalogItem, Recipe } from './catalog.ts';
+  import RecipeFields from './RecipeFields.svelte';
+
+  interface Props {
+    item: CatalogItem;
+    recipe: Exclude<Recipe, { way: 'container' }>;
+    oncancel: () => void;
+  }
+
+  const { item, recipe, oncancel }: Props = $props();
+  const needsOwnApp = $derived(recipe.way === 'oauth' && recipe.own_app);
+  const redirect = read('GET /api/oauth', () => ({ enabled: needsOwnApp }));
+
+  let values = $state(
+    untrack(() => Object.fromEntries(recipe.fields.map(({ name }) => [name, '']))),
+  );
+  let name = $state(untrack(() => item.suggested_name));
+  let scope = $state<Connector['scope']>('organization');
+  let team = $state('');
+  let hosts = $state('');
+  const app = $state({ client_id: '', client_secret: '' });
+  let ticks = $state.raw<Tick[]>([]);
+
+  // A result counts only for the values that were tried.
+  let lastTry = $state.raw<{ of: string; result: Reply<'POST /api/catalog/items/{id}/test'> }>();
+  const typed = $derived(JSON.stringify(values));
+  const result = $derived(lastTry?.of === typed ? lastTry.result : undefined);
+  // Nobody could ask a per-account address how it authenticates until now.
+  const offersOAuth = $derived(
+    recipe.way === 'address' && result?.ok === false && result.error.suggests_oauth,
+  );
+  const usesOAuth = $derived(recipe.way === 'oauth' || offersOAuth);
+  const isReady = $derived(usesOAuth || recipe.way === 'package' || result?.ok === true);
+
+  async function tryIt() {
+    const of = typed;
+    const found = await api('POST /api/catalog/items/{id}/test', {
+      params: { id: item.id },
+      body: { way: recipe.way, values },
+    });
+    lastTry = { of, result: found };
+    if (found.ok) ticks = ticksFor(found.tools, ticks.length > 0 ? ticks : undefined);
+  }
+
+  async function install() {
+    const installed = await api('POST /api/catalog/items/{id}/install', {
+      params: { id: item.id },
+      body: {
+        way: recipe.way,
+        values,
+        name,
+        scope,
+        team: scope === 'team' ? team : undefined,
+        tools: result?.ok ? approvedTools(ticks) : undefined,
+        oauth: usesOAuth ? app : undefined,
+        egress: hosts.split(/[\s,]+/).filter(Boolean),
+      },
+    }).catch(async (error: unknown) => {
+      if (error instanceof ApiError && error.code === 'tool_changed') await tryIt();
+      throw error;
+    });
+    if (installed.authorize_url) return location.assign(installed.authorize_url);
+    toast(`Added ${installed.name}.`);
+    await goto(`/connectors/${installed.name}`);
+  }
+
+  const action = new Action(() => (isReady ? install() : tryIt()));
+  const submit = $derived.by(() => {
+    if (usesOAuth) return 'Connect with OAuth';
+    if (recipe.way === 'package') return 'Install';
+    return isReady ? 'Connect' : 'Show its tools';
+  });
+
+  onMount(() => {
+    if (recipe.way === 'open') void action.run();
+  });
+</script>
+
+<Form {action} {submit} {oncancel}>
+  <RecipeFields fields={recipe.fields} bind:values />
+  {#if needsOwnApp}
+    <TextField
+      label="Redirect URI"
+      hint="Register this with your app."
+      readonly
+      value={redirect.data?.redirect_uri}
+    />
+    <div class="columns">
+      <TextField label="Client ID" required bind:value={app.client_id} />
+      <TextField label="Client secret" type="password" bind:value={app.client_secret} />
+    </div>
+  {/if}
+  {#if recipe.way === 'package'}
+    <TextField
+      label="Allowed hosts (optional)"
+      hint="It reaches only its package registry and these hosts. Separate them with commas."
+      placeholder="api.example.com"
+      bind:value={hosts}
+    />
+    <Notice>Sluice stores it now. It has no tools until a sandbox can run it.</Notice>
+  {:else if usesOAuth}
+    <p class="small muted">You will authorize on the vendor’s site, and then choose the tools.</p>
+  {:else if result?.ok}
+    <h3>Tools</h3>
+    <ToolTicks bind:ticks />
+  {:else if result && !action.pending}
+    <ConnectionFailure error={result.error} />
+  {/if}
+  {#if isReady}
+    <div class="columns">
+      <TextField
+        label="Name"
+        required
+        maxlength={40}
+        hint="Agents see its tools as {name || 'name'}__tool."
+        error={action.error?.fields.name}
+        bind:value={name}
+      />
+      <ScopeFields bind:scope bind:team />
+    </div>
+  {/if}
+</Form>

@@ -1,0 +1,75 @@
+<script lang="ts">
+  import ConnectorTable from '#lib/connectors/ConnectorTable.svelte';
+  import { CONNECTOR_STATUSES } from '#lib/labels.ts';
+  import { can } from '#lib/session.ts';
+  import Badge from '#lib/ui/Badge.svelte';
+  import Button from '#lib/ui/Button.svelte';
+  import Section from '#lib/ui/Section.svelte';
+  import type { Installed } from './catalog.ts';
+  import ServerIcon from './ServerIcon.svelte';
+
+  const IN_THE_ROW = 12;
+
+  const { connectors }: { connectors: Installed[] } = $props();
+  let showsAll = $state(false);
+
+  const needsCare = (each: Installed) => each.status !== 'connected' || each.tools_to_review > 0;
+  const first = $derived(
+    connectors.toSorted((a, b) => Number(needsCare(b)) - Number(needsCare(a))).slice(0, IN_THE_ROW),
+  );
+</script>
+
+<Section title="Installed">
+  {#snippet actions()}
+    <Button variant="ghost" aria-expanded={showsAll} onclick={() => (showsAll = !showsAll)}>
+      {showsAll ? 'Show less' : `Show all ${connectors.length.toLocaleString('en')}`}
+    </Button>
+  {/snippet}
+  {#if showsAll}
+    <ConnectorTable label="Installed connectors" {connectors} />
+  {:else}
+    <ul class="row">
+      {#each first as { name, icon, status, tools_to_review } (name)}
+        <li class="panel row">
+          <ServerIcon key={icon} {name} rem={1.5} />
+          {#if can('organization.settings.manage')}
+            <a href="/connectors/{name}">{name}</a>
+          {:else}
+            <strong>{name}</strong>
+          {/if}
+          {#if status !== 'connected'}
+            <Badge {...CONNECTOR_STATUSES[status]} />
+          {:else if tools_to_review > 0}
+            <Badge tone="warning">{tools_to_review} to review</Badge>
+          {/if}
+        </li>
+      {/each}
+    </ul>
+  {/if}
+</Section>
+
+<style>
+  ul {
+    margin: 0;
+    padding: 0;
+    list-style: none;
+  }
+  li {
+    position: relative;
+    padding: 0.4375rem 0.75rem 0.4375rem 0.5rem;
+    overflow-wrap: anywhere;
+  }
+  li:has(a:hover) {
+    background: var(--hover);
+  }
+  a {
+    color: inherit;
+    font-weight: 500;
+    text-decoration: none;
+  }
+  a::after {
+    content: '';
+    position: absolute;
+    inset: 0;
+  }
+</style>
