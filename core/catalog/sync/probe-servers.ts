@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import pLimit, { type LimitFunction } from 'p-limit';
+import pLimit from 'p-limit';
 import type { Item } from '../model.ts';
 import type { Entry } from '../store.ts';
 import { probeItem, type Settled, type Verdict, withoutAddresses } from './probe.ts';
@@ -8,13 +8,14 @@ import { enterPhase, STEP_MS, type SyncRun, type SyncStep } from './run.ts';
 const BATCH_SIZE = 200;
 const IN_PARALLEL = 16;
 const IN_PARALLEL_PER_HOST = 4;
-/** Between two probes of a host. It spares that host, and the calls that share this event loop. */
-const REST_MS = 15;
+/** However fast the servers answer, most of the event loop is left to calls. */
+const START_EVERY_MS = 8;
 const SAVE_EVERY_MS = 500;
 const MAX_REFUSALS = 5;
 const MAX_WAIT_MS = 5 * 60_000;
 
 type Unprobed = Entry & { item: Item; origin: string };
+type InTurn = <Result>(probe: () => Promise<Result> | undefined) => Promise<Result | undefined>;
 type Change = Pick<Entry, '_id'> & Partial<Entry>;
 
 export async function probeServers(run: SyncRun): Promise<SyncStep> {
@@ -40,9 +41,11 @@ export async function probeServers(run: SyncRun): Promise<SyncStep> {
 async function probeBatch(run: SyncRun, batch: Unprobed[]): Promise<void> {
   const unsaved: Change[] = [];
   const overall = pLimit(IN_PARALLEL);
+  const starts = pLimit(1);
+  const inTurn: InTurn = (probe) => overall(() => starts(sleep, START_EVERY_MS).then(probe));
   const hosts = Map.groupBy(batch, ({ origin }) => origin);
   const probing = Promise.all(
-    [...hosts].map(([origin, entries]) => probeHost(run, origin, entries, overall, unsaved)),
+    [...hosts].map(([origin, entries]) => probeHost(run, origin, entries, inTurn, unsaved)),
   ).then(() => true);
 
   for (let finished = false; !finished;) {
@@ -57,28 +60,27 @@ async function probeHost(
   run: SyncRun,
   origin: string,
   entries: Unprobed[],
-  overall: LimitFunction,
+  inTurn: InTurn,
   unsaved: Change[],
 ): Promise<void> {
   const refused: string[] = [];
   let waitMs = 0;
   let hasServed = false;
+  const isHalted = () => refused.length > 0 || run.stopping.aborted;
 
   await pLimit(IN_PARALLEL_PER_HOST).map(entries, async (entry) => {
     if (entry.refusals >= MAX_REFUSALS) {
       unsaved.push(changeFor(entry, await giveUp(run, entry.item)));
       return;
     }
-    const verdict = await overall(() =>
-      refused.length > 0 || run.stopping.aborted ? undefined : judge(run, entry.item),
-    );
+    if (isHalted()) return;
+    const verdict = await inTurn(() => (isHalted() ? undefined : judge(run, entry.item)));
     if (verdict && 'waitMs' in verdict) {
       refused.push(entry._id);
       waitMs = Math.max(waitMs, verdict.waitMs);
     } else if (verdict) {
       hasServed = true;
       unsaved.push(changeFor(entry, verdict));
-      await sleep(REST_MS);
     }
   });
   if (refused.length > 0) await pauseHost(run, origin, { refused, waitMs, hasServed });

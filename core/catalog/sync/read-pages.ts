@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { download, DownloadFailure } from '../download.ts';
 import { hasFixedAddress, type Reading, type SyncedSource } from '../model.ts';
 import { dockerReader } from '../sources/docker.ts';
@@ -18,8 +19,9 @@ const MAX_PAGES = 10_000;
 const MAX_FAILURES = 3;
 const MAX_POLITE_FAILURES = 10;
 const MAX_WAIT_MS = 3_600_000;
-/** Rows read between two turns of the event loop, which also serves calls. */
+/** Rows are read a few at a time with a rest between, since this event loop also serves calls. */
 const SIP = 25;
+const REST_MS = 10;
 
 export async function readPages(run: SyncRun): Promise<SyncStep> {
   const until = Date.now() + STEP_MS;
@@ -51,6 +53,7 @@ async function readPage(run: SyncRun, progress: Progress): Promise<Progress> {
     const entries = sip.map((reading, index) => entryOf(reading, progress.id, read + index));
     await run.store.write(entries, 'add');
     read += sip.length;
+    await sleep(REST_MS);
   }
   if (next === undefined) return { ...progress, read, failures: 0, phase: 'dropDuplicates' };
 
