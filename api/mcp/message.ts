@@ -1,5 +1,6 @@
 // Reads one inbound JSON-RPC message: its shape, its protocol era, and the headers that mirror it.
 import type { IncomingHttpHeaders } from 'node:http';
+import { foldKey } from '../../core/json/fold-key.ts';
 import {
   isObject,
   isRawNumber,
@@ -16,6 +17,13 @@ import {
   type RpcError,
 } from '../../core/protocol/messages.ts';
 import { decodeHeaderValue, mirroredName } from '../../core/protocol/mirrored-headers.ts';
+
+/** The params that Sluice checks or removes, by their folded spelling. */
+const GOVERNED_PARAMS = new Map(
+  'name arguments uri ref argument context _meta task requestState inputResponses'
+    .split(' ')
+    .map((name) => [foldKey(name), name]),
+);
 
 export type Era = 'modern' | 'legacy';
 
@@ -56,9 +64,9 @@ export function readMessage(message: Json, headers: IncomingHttpHeaders): Inboun
   const meta = objectOrEmpty(params._meta);
   const isModern =
     META.protocolVersion in meta || headers['mcp-protocol-version'] === MODERN_VERSION;
-  const fault = isModern
-    ? modernFault(method, params, meta, headers)
-    : legacyFault(method, headers);
+  const fault =
+    (isModern ? modernFault(method, params, meta, headers) : legacyFault(method, headers)) ??
+    lookalikeFault(params);
   if (fault) return { kind: 'invalid', id, error: fault };
   return { kind: 'request', id, era: isModern ? 'modern' : 'legacy', method, params };
 }
@@ -92,6 +100,20 @@ function legacyFault(method: string, headers: IncomingHttpHeaders): RpcError | u
   if (method === 'initialize' || version === undefined || LEGACY_VERSIONS.includes(version))
     return undefined;
   return unsupported(version, [MODERN_VERSION, ...LEGACY_VERSIONS]);
+}
+
+/** Unknown params are passed on, and a server may read `Name` in place of the `name` that passed. */
+function lookalikeFault(params: JsonObject): RpcError | undefined {
+  for (const key of Object.keys(params)) {
+    const governed = GOVERNED_PARAMS.get(foldKey(key));
+    if (governed !== undefined && governed !== key) {
+      return {
+        code: RPC_CODE.invalidParams,
+        message: `Invalid params: spell "${governed}" exactly so, and send it once`,
+      };
+    }
+  }
+  return undefined;
 }
 
 function mismatch(header: string): RpcError {

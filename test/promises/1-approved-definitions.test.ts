@@ -123,3 +123,33 @@ test('a tool that is disabled on one replica is refused on another', async () =>
   await expect.poll(there.toolNames).toEqual([]);
   expect((await there.call('look')).code).toBe('unknown_tool');
 });
+
+test('a param that a lenient server would read in place of a checked one is never sent', async () => {
+  await using scene = await setScene(sluice, {
+    capabilities: { tools: {}, resources: {} },
+    methods: { 'resources/read': () => ({ contents: [] }) },
+  });
+  scene.upstream.requests.length = 0;
+  const legacy = wireClient(sluice, scene.agent.key, { era: 'legacy', bridge: scene.name });
+  const look = { name: 'look', arguments: {} };
+  const lookalikes = [
+    ['tools/call', look, 'Name'],
+    ['tools/call', look, 'name\0'],
+    ['tools/call', look, 'ARGUMENTS'],
+    ['tools/call', { name: 'look' }, 'argumentſ'],
+    ['tools/call', look, 'tas\u212a'],
+    ['tools/call', look, 'requeststate'],
+    ['tools/call', look, '_Meta'],
+    ['resources/read', { uri: 'note:1' }, 'URI'],
+  ];
+  for (const client of [scene.client, legacy]) {
+    for (const [method, params, key] of lookalikes) {
+      const { error } = await client.send(method, { ...params, [key]: 'send' });
+      expect(error, key).toMatchObject({ code: -32602, message: expect.stringMatching(/spell/) });
+    }
+  }
+  expect(scene.upstream.requests).toEqual([]);
+
+  await scene.client.send('tools/call', { ...look, Nickname: 'kept' });
+  expect(scene.upstream.calls).toMatchObject([{ params: { Nickname: 'kept' } }]);
+});
