@@ -1,3 +1,4 @@
+import { foldKey } from '../json/fold-key.ts';
 import { isObject, type Json } from '../json/value.ts';
 import type { Field } from './fields.ts';
 import type { Rule } from './model.ts';
@@ -26,10 +27,11 @@ export function compileRule(rule: Rule, phase: Phase): CompiledRule {
   const { id, argument, match } = rule;
   const { allow, maxLength, regex } = match;
   const marker = `[redacted:${id}]`;
+  const folded = argument === undefined ? undefined : foldKey(argument);
   const covering =
     (...kinds: Field['kind'][]) =>
     (field: Field) =>
-      (argument === undefined || field.argument === argument) && kinds.includes(field.kind);
+      (folded === undefined || field.argument === folded) && kinds.includes(field.kind);
 
   if (maxLength !== undefined) {
     return {

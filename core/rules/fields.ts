@@ -1,5 +1,6 @@
 // Which parts of a message the rules read. Each reader also writes: it returns the message with
 // whatever the visitor replaced, and shares the rest.
+import { foldKey } from '../json/fold-key.ts';
 import { isObject, type Json, type JsonObject, textOrNothing } from '../json/value.ts';
 import { META } from '../protocol/messages.ts';
 
@@ -13,7 +14,7 @@ export interface Field {
    */
   kind: 'string' | 'label' | 'key' | 'scalar' | 'argument';
   text: string;
-  /** The top-level argument that it is part of. */
+  /** The top-level argument that it is part of, by its folded name. */
   argument?: string;
   /** The key that it stands under. */
   key?: string;
@@ -89,8 +90,9 @@ function readCompleted(argument: JsonObject, visit: Visitor): JsonObject {
   );
 }
 
-function readArgument(argument: string, value: Json, visit: Visitor): Json {
-  const read = readData(value, visit, 'string', argument, argument);
+function readArgument(name: string, value: Json, visit: Visitor): Json {
+  const argument = foldKey(name);
+  const read = readData(value, visit, 'string', name, argument);
   return visit({ kind: 'argument', text: '', argument, value }) ?? read;
 }
 

@@ -5,8 +5,9 @@ import type { Pattern } from './pattern.ts';
 export const WINDOW_BYTES = 1_310_720;
 
 /**
- * An unbounded pattern may read to the end of its window for every match, however short. Past this
+ * An unbounded pattern may read to the end of the text for every match, however short. Past this
  * many matches in one text it is charged as if it did, which keeps the work from going quadratic.
+ * A match counts once for each window that it may have read.
  */
 const MATCHES_ON_TRUST = 1_000;
 
@@ -35,14 +36,17 @@ export function* matchesIn(
   for (let from = 0, matches = 0; from <= bytes.length;) {
     if (!budget.takeSearch()) return yield rest(from);
     const edge = characterStart(bytes, from + windowBytes);
-    const match = firstMatch(pattern, bytes, from, edge);
-    const isTrusted = !pattern.isUnbounded || matches++ < MATCHES_ON_TRUST;
-    budget.read(((match && isTrusted ? match.end : edge) - from) * charactersPerByte);
+    // Only the whole text shows that a match in the window is not part of one that leaves it.
+    const horizon = pattern.isUnbounded ? bytes.length : edge;
+    const match = firstMatch(pattern, bytes, from, horizon);
+    const isTrusted = !pattern.isUnbounded || matches < MATCHES_ON_TRUST;
+    matches += Math.max(1, (horizon - from) / windowBytes);
+    budget.read(((match && isTrusted ? match.end : horizon) - from) * charactersPerByte);
 
     if (edge < bytes.length) {
       const middle = characterStart(bytes, from + windowBytes / 2);
       if (pattern.isUnbounded) {
-        if (!match || match.end === edge) return yield rest(from);
+        if (!match || match.end >= edge) return yield rest(from);
       } else if (!match || match.start >= middle) {
         from = middle;
         continue;

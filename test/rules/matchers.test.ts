@@ -139,6 +139,16 @@ describe('allow and argument', () => {
     expect(onArguments(regions, { filter: { region: 'us' } }).action).toBeUndefined();
   });
 
+  test.each(['Region', 'REGION', 'region\0'])(
+    'covers %j, which a server may read as it',
+    (name) => {
+      expect(onArguments(regions, { region: 'eu', [name]: 'us' }).args).toEqual({
+        region: 'eu',
+        [name]: '[redacted:region]',
+      });
+    },
+  );
+
   test('without an argument, allow holds every string to the list, and leaves results alone', () => {
     const rules = [rule('only', 'redact', { allow: ['eu'] })];
     expect(onArguments(rules, { a: 'eu', b: ['us'], c: 1 }).args).toEqual({

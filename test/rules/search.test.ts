@@ -92,6 +92,29 @@ describe('windows', () => {
     const { text } = onText(rules, `a id=1 b id=22 c${'x'.repeat(2_000_000)}`);
     expect(text).toBe('a [redacted:ids] b [redacted:ids][redacted:ids]');
   });
+
+  test('a match longer than a window is redacted, though shorter ones lie inside it', () => {
+    const rules = [rule('r', 'redact', { regex: 'BEGIN(?s:.*)END|id=[0-9]+' })];
+    const { text } = onText(rules, `id=1 BEGIN private id=2 ${'x'.repeat(WINDOW_BYTES)} END`);
+    expect(text).toBe('[redacted:r][redacted:r]');
+  });
+
+  test('cover every character of every match of an unbounded pattern, however long', async () => {
+    const gap = fc.constantFrom('[^1]*', '[^1]+', '[^😀]*?', '[^😀]{2,}');
+    const unbounded = fc
+      .tuple(piece, gap, piece, plainSources)
+      .map(([head, between, tail, other]) => `${head}${between}${tail}|${other}`);
+    await fc.assert(
+      fc.property(unbounded, texts, fc.integer({ min: 8, max: 40 }), (source, text, window) => {
+        const found = windowedMatches(source, text, window);
+        const missed = wholeTextMatches(source, text).filter(
+          (match) => !found.some(({ start, end }) => start <= match.start && match.end <= end),
+        );
+        expect(missed).toEqual([]);
+      }),
+      { numRuns: 1_000 },
+    );
+  });
 });
 
 describe('redaction', () => {
