@@ -80,11 +80,7 @@ export function reviewTool(draft: Draft, connector: string, name: string, review
   if (review.classification ?? review.actionType ?? review.approval) {
     if (!tool.declaration)
       throw Problem.conflict('not_approved', `Approve tool "${name}" before you classify it.`);
-    tool.declaration = {
-      ...tool.declaration,
-      ...classify(tool.declaration, review),
-      approval: review.approval ?? tool.declaration.approval,
-    };
+    tool.declaration = reclassify(tool.declaration, review);
   }
   putTool(draft, tool);
 }
@@ -109,6 +105,14 @@ function stopsReading(
   const saidItReads =
     definition !== undefined && suggestionFor({ definition, hash }).classification === 'data';
   return saidItReads && classification !== 'action' && suggested === 'action';
+}
+
+/** A waiver given to a tool that reads says nothing of the action that it becomes. */
+function reclassify(declaration: Declaration, review: Review): Declaration {
+  const kind = classify(declaration, review);
+  const becomesAction = kind.classification === 'action' && declaration.classification !== 'action';
+  const kept = becomesAction && declaration.approval === 'none' ? undefined : declaration.approval;
+  return { ...declaration, ...kind, approval: review.approval ?? kept };
 }
 
 type Kind = Pick<Declaration, 'classification' | 'actionType'>;

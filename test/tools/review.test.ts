@@ -42,6 +42,25 @@ test('classification and action type follow each other, and decide who waits', a
   ).rejects.toThrow(/400.*does not go with/);
 });
 
+test('only a waiver given to an action lets an action run unattended', async () => {
+  const changes = [
+    [{ classification: 'action' }, 'approval_pending'],
+    [{ action_type: 'deletes' }, 'approval_pending'],
+    [{ state: 'approved', classification: 'action' }, 'approval_pending'],
+    [{ classification: 'action', approval: 'none' }, undefined],
+  ];
+  await using scene = await setScene(sluice, { tools: [readTool('look')] });
+  for (const classification of ['data', 'decision']) {
+    for (const [review, code] of changes) {
+      await scene.review('look', { classification, approval: 'none' });
+      await scene.review('look', review);
+      expect((await scene.client.call('look')).code).toBe(code);
+    }
+  }
+  await scene.review('look', { action_type: 'publishes' });
+  expect((await scene.client.call('look')).code).toBeUndefined();
+});
+
 test('a tool that stops saying it only reads is an action once approved again', async () => {
   await using scene = await setScene(sluice, { tools: [readTool('look'), actionTool('kept')] });
   await scene.review('kept', { classification: 'data' });
