@@ -7,6 +7,8 @@ import { type CallRecord, RECORDS_COLLECTION } from './model.ts';
 const WRITE_TIMEOUT_MS = 5_000;
 const RETRY_MS = 250;
 const MAX_BACKLOG = 100_000;
+/** A whole backlog in one write could outlast the time-out at every try. */
+const BACKLOG_SLICE = 1_000;
 
 class Batch {
   readonly added: CallRecord[] = [];
@@ -24,6 +26,7 @@ export class Recorder {
   /** What could not be written, by id, until it can. */
   readonly #backlog = new Map<string, CallRecord>();
   #recovering: Promise<void> | undefined;
+  #isFailing = false;
 
   constructor(database: Database, log: Logger) {
     this.#database = database;
@@ -33,7 +36,7 @@ export class Recorder {
 
   /** While this is false, no new call may be dispatched. */
   get isWritable(): boolean {
-    return !this.#recovering && isConnected(this.#database);
+    return !this.#isFailing && isConnected(this.#database);
   }
 
   /** Resolves once the record is durable. If it rejects, say what then happened with `keep`. */
@@ -50,11 +53,12 @@ export class Recorder {
     await this.#records.replaceOne({ _id: record._id }, record, { upsert: true, session });
   }
 
-  /** Holds a record that could not be written, and refuses calls until it has been. */
+  /** Holds a record that could not be written, and refuses calls until records can be. */
   keep(record: CallRecord): void {
     // A flood of refusals must neither exhaust memory nor push out a call that ran.
     if (this.#backlog.size < MAX_BACKLOG || record.outcome !== 'rejected')
       this.#backlog.set(record._id, record);
+    this.#isFailing = true;
     this.#recovering ??= this.#recover();
   }
 
@@ -78,30 +82,22 @@ export class Recorder {
 
   async #recover(): Promise<void> {
     this.#log.error('Records cannot be written, so calls are refused');
-    do {
-      await sleep(RETRY_MS, undefined, { ref: false });
-      const records = [...this.#backlog.values()];
+    while (this.#backlog.size > 0) {
+      if (this.#isFailing) await sleep(RETRY_MS, undefined, { ref: false });
+      const records = this.#backlog.values().take(BACKLOG_SLICE).toArray();
       try {
         await this.#store([], records);
-        for (const { _id } of records.filter((record) => this.#backlog.get(record._id) === record))
-          this.#backlog.delete(_id);
-        // Refusals that came meanwhile go the usual way, or under load this would never end.
-        if (this.#backlog.size > 0) this.#handBack();
+        for (const record of records)
+          if (this.#backlog.get(record._id) === record) this.#backlog.delete(record._id);
+        // Calls resume before the backlog is empty, or under load their refusals would refill it.
+        this.#isFailing = false;
       } catch (error) {
+        this.#isFailing = true;
         this.#log.debug({ err: error }, 'Records still cannot be written');
       }
-    } while (this.#backlog.size > 0);
+    }
     this.#recovering = undefined;
     this.#log.info('Records are written again');
-  }
-
-  #handBack(): void {
-    const records = [...this.#backlog.values()];
-    this.#backlog.clear();
-    const batch = (this.#next ??= new Batch());
-    for (const record of records) batch.replaced.push(record);
-    batch.written.promise.catch(() => records.forEach((record) => this.keep(record)));
-    this.#writing ??= this.#writeBatches();
   }
 
   async #store(added: CallRecord[], replaced: CallRecord[]): Promise<void> {
