@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { ClientSession, Model, QueryFilter, UpdateQuery } from 'mongoose';
-import type { Database } from '../storage/database.ts';
+import { answerTo, type Database } from '../storage/database.ts';
 import { findPage, type Page, type PageRequest } from '../storage/paging.ts';
 import { watchCollection } from '../storage/watch.ts';
 import { type Approval, approvalSchema, type ApprovalStatus } from './model.ts';
@@ -25,18 +25,20 @@ export class ApprovalStore extends EventEmitter<{ changed: [id?: string] }> {
   }
 
   get(id: string): Promise<Approval | null> {
-    return this.#approvals.findById(id).lean();
+    return answerTo(this.#approvals.findById(id).lean());
   }
 
   joinable(joinKey: string): Promise<Approval | null> {
-    return this.#approvals.findOne({ joinKey }).lean();
+    return answerTo(this.#approvals.findOne({ joinKey }).lean());
   }
 
   async lastRunOf(fingerprint: string): Promise<Date | undefined> {
-    const ran = await this.#approvals
-      .findOne({ fingerprint, status: { $in: ['executed', 'unknown'] } })
-      .sort({ _id: -1 })
-      .lean();
+    const ran = await answerTo(
+      this.#approvals
+        .findOne({ fingerprint, status: { $in: ['executed', 'unknown'] } })
+        .sort({ _id: -1 })
+        .lean(),
+    );
     return ran?.settledAt;
   }
 
@@ -67,8 +69,10 @@ export class ApprovalStore extends EventEmitter<{ changed: [id?: string] }> {
     update: UpdateQuery<Approval>,
     session?: ClientSession,
   ): Promise<Approval | null> {
-    return this.#approvals
-      .findOneAndUpdate({ ...condition, _id: id }, update, { session, returnDocument: 'after' })
-      .lean();
+    return answerTo(
+      this.#approvals
+        .findOneAndUpdate({ ...condition, _id: id }, update, { session, returnDocument: 'after' })
+        .lean(),
+    );
   }
 }

@@ -5,6 +5,7 @@ import { StartupError } from '../problem.ts';
 export type Database = Connection;
 
 const TRANSACTION_TIMEOUT_MS = 20_000;
+const QUERY_TIMEOUT_MS = 20_000;
 
 export async function openDatabase(uri: string, log: Logger): Promise<Database> {
   try {
@@ -67,6 +68,11 @@ export function within<Result>(timeoutMs: number, operation: Promise<Result>): P
     const deadline = setTimeout(() => reject(lateError()), timeoutMs);
     void operation.then(resolve, reject).then(() => clearTimeout(deadline));
   });
+}
+
+/** For a query that a call or a workflow waits for, and that has no deadline of its own. */
+export function answerTo<Result>(query: PromiseLike<Result>): Promise<Result> {
+  return within(QUERY_TIMEOUT_MS, Promise.resolve(query));
 }
 
 function lateError(): Error {

@@ -1,7 +1,7 @@
 import { type ClientSession, type Model, Schema } from 'mongoose';
 import { parseJson } from '../json/parse.ts';
 import type { Json } from '../json/value.ts';
-import type { Database } from '../storage/database.ts';
+import { answerTo, type Database } from '../storage/database.ts';
 import type { Vault } from './vault.ts';
 
 /** A result may be twice as large as a MongoDB document. */
@@ -42,7 +42,7 @@ export class Payloads {
   }
 
   async read(payload: string): Promise<Json | undefined> {
-    const chunks = await this.#chunks.find({ payload }).sort({ position: 1 });
+    const chunks = await answerTo(this.#chunks.find({ payload }).sort({ position: 1 }));
     if (chunks.length === 0) return undefined;
     const text = this.#vault.open(Buffer.concat(chunks.map((chunk) => chunk.sealed)), payload);
     // Its depth was limited when it came in, and it has been wrapped since.

@@ -54,6 +54,19 @@ test('a held call reports progress, and then simply returns its result', async (
   expect(await scene.records()).toMatchObject([{ outcome: 'succeeded', approval_id: id }]);
 });
 
+test('progress repeats for as long as a call is held', async () => {
+  await using scene = await setScene(sluice, { agent: PATIENT });
+  await using client = await officialClient(sluice, scene.agent.key, { bridge: scene.name });
+  const beats = [];
+  const held = client.callTool(
+    { name: 'send', arguments: {} },
+    { onprogress: ({ progress }) => beats.push(progress) },
+  );
+  await expect.poll(() => beats.slice(0, 2)).toEqual([0, 1]);
+  await admin.decide(await heldApproval(scene), 'approve');
+  expect((await held).content).toEqual(textResult('{}').content);
+});
+
 test('the same call joins the request, collects its outcome once, and then asks anew', async () => {
   await using scene = await setScene(sluice);
   const { approvalId } = await scene.client.call('send', { a: 1, b: 2 });
