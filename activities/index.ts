@@ -2,6 +2,7 @@ import { advanceApproval, type Standing } from '../core/approvals/advance.ts';
 import { repairApprovals } from '../core/approvals/nudge.ts';
 import type { Services } from '../core/services.ts';
 import { type CatalogActivities, catalogActivities } from './catalog.ts';
+import { type CheckActivities, checkActivities } from './checks.ts';
 import { withHeartbeat } from './heartbeat.ts';
 import { type OAuthActivities, oauthActivities } from './oauth.ts';
 
@@ -11,7 +12,7 @@ export interface Repairs {
 }
 
 /** What goes in and comes out stays in Temporal's history: ids, states and counts only. */
-export interface Activities extends CatalogActivities, OAuthActivities {
+export interface Activities extends CatalogActivities, CheckActivities, OAuthActivities {
   advanceApproval(this: void, id: string): Promise<Standing>;
   repair(this: void): Promise<Repairs>;
 }
@@ -19,6 +20,7 @@ export interface Activities extends CatalogActivities, OAuthActivities {
 export function createActivities(services: Services): Activities {
   return {
     ...catalogActivities(services),
+    ...checkActivities(services),
     ...oauthActivities(services),
     advanceApproval: (id) => withHeartbeat(() => advanceApproval(services, id)),
     repair: () =>

@@ -33,6 +33,8 @@ export interface CoreSettings {
 export interface Workflows extends CatalogWorkflows, OAuthWorkflows {
   /** Starts the approval's workflow if it has none, and tells it to look again. */
   lookAtApproval(id: string, summary: string): Promise<void>;
+  /** Has the connector checked, once however many ask at the same time. */
+  checkConnector(name: string): Promise<void>;
 }
 
 /** What the features are built on. */

@@ -1,7 +1,12 @@
 export const TASK_QUEUE = 'sluice';
 export const LOOK_AGAIN = 'lookAgain';
 export const REPAIR_SCHEDULE = 'repair';
+export const CHECK_SCHEDULE = 'connector-checks';
 
 export function approvalWorkflowId(approvalId: string): string {
   return `approval-${approvalId}`;
+}
+
+export function checkWorkflowId(connector: string): string {
+  return `check-${connector}`;
 }

@@ -1,7 +1,11 @@
 import { Client, Connection } from '@temporalio/client';
 import type { Workflows } from '../../core/services.ts';
-import type { approval } from '../../workflows/approval.ts';
-import { approvalWorkflowId, LOOK_AGAIN, TASK_QUEUE } from '../../workflows/names.ts';
+import {
+  approvalWorkflowId,
+  checkWorkflowId,
+  LOOK_AGAIN,
+  TASK_QUEUE,
+} from '../../workflows/names.ts';
 import { catalogWorkflows } from './catalog.ts';
 import { oauthWorkflows } from './oauth.ts';
 
@@ -22,19 +26,22 @@ export function temporalClient(
 }
 
 export function workflowsOn(client: Client): Workflows {
+  const lookAgain = async (type: string, workflowId: string, subject: string, summary: string) => {
+    await client.withDeadline(Date.now() + DEADLINE_MS, () =>
+      client.workflow.signalWithStart(type, {
+        workflowId,
+        taskQueue: TASK_QUEUE,
+        args: [subject],
+        signal: LOOK_AGAIN,
+        staticSummary: summary.slice(0, 100),
+      }),
+    );
+  };
   return {
     ...catalogWorkflows(client),
     ...oauthWorkflows(client),
-    async lookAtApproval(id, summary) {
-      await client.withDeadline(Date.now() + DEADLINE_MS, () =>
-        client.workflow.signalWithStart<typeof approval>('approval', {
-          workflowId: approvalWorkflowId(id),
-          taskQueue: TASK_QUEUE,
-          args: [id],
-          signal: LOOK_AGAIN,
-          staticSummary: summary.slice(0, 100),
-        }),
-      );
-    },
+    lookAtApproval: (id, summary) => lookAgain('approval', approvalWorkflowId(id), id, summary),
+    checkConnector: (name) =>
+      lookAgain('connectorCheck', checkWorkflowId(name), name, `${name} announced changed tools`),
   };
 }

@@ -5,6 +5,7 @@ import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/wo
 import type { Logger } from 'pino';
 import { createActivities } from '../../activities/index.ts';
 import { repairApprovals } from '../../core/approvals/nudge.ts';
+import { followAnnouncements } from '../../core/checks/announcements.ts';
 import type { Services } from '../../core/services.ts';
 import { TASK_QUEUE } from '../../workflows/names.ts';
 import type { Settings } from '../settings.ts';
@@ -26,6 +27,7 @@ export async function runWorker(
 ): Promise<void> {
   const { log, stopping } = services;
   installRuntime(log);
+  followAnnouncements(services);
   for (let failures = 0; !stopping.aborted; failures++) {
     try {
       await work(services, settings, temporal, () => (failures = 0));

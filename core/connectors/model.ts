@@ -58,6 +58,8 @@ export interface Discovery {
   flipsSlash: boolean;
   server: { name: string; version: string };
   capabilities: string[];
+  /** Whether the server says when its tools change. */
+  announcesChanges: boolean;
   instructions?: string;
 }
 

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, textOrNothing } from '../json/value.ts';
+import { isObject, type Json, type JsonObject, objectOrEmpty, textOrNothing } from '../json/value.ts';
 import { describeAuthorization } from '../oauth/discovery.ts';
 import type { Grant } from '../oauth/model.ts';
 import { type Listing, readListing } from '../tools/listing.ts';
@@ -76,6 +76,7 @@ export async function probe(
           version: label(offer.serverInfo.version, MAX_LABEL_LENGTH),
         },
         capabilities: KNOWN_CAPABILITIES.filter((name) => isObject(offer.capabilities[name])),
+        announcesChanges: objectOrEmpty(offer.capabilities.tools).listChanged === true,
         instructions: label(offer.instructions, MAX_INSTRUCTIONS_LENGTH) || undefined,
       },
       capabilities: mask.json(offer.capabilities),

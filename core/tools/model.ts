@@ -60,6 +60,8 @@ export interface Tool {
   publicName: string;
   discovered?: Discovered;
   declaration?: Declaration;
+  /** When a discovery after the first last found it new or different. */
+  changedAt?: string;
   disabled?: true;
   /** Found after the connector was first reviewed, and not yet looked at. */
   isNew?: true;

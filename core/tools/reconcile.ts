@@ -12,7 +12,14 @@ export function reconcileTools(draft: Draft, connector: Connector, listings: Lis
 
   for (const tool of withTools(draft, connector.id, [...listed.keys()])) {
     const discovered = listed.get(tool.name);
-    putTool(draft, { ...tool, discovered, isNew: known.has(tool.name) ? tool.isNew : isNew });
+    const differs = connector.discovery && discovered?.hash !== tool.discovered?.hash;
+    const changedAt = differs ? new Date().toISOString() : tool.changedAt;
+    putTool(draft, {
+      ...tool,
+      discovered,
+      changedAt,
+      isNew: known.has(tool.name) ? tool.isNew : isNew,
+    });
   }
 }
 

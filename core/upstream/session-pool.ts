@@ -17,6 +17,8 @@ export interface Route {
   endpoint: Endpoint;
   transport: TransportName;
   protocol: string;
+  /** For a server that announces it in the course of a call. */
+  onToolsChanged?: () => void;
 }
 
 export class SessionPool {
@@ -64,12 +66,15 @@ export class SessionPool {
 
     for (let attempt = 0; ; attempt++) {
       let opening = this.#sessions.get(key);
-      if (!opening) this.#sessions.set(key, (opening = open(route, timeoutMs)));
+      if (!opening) this.#sessions.set(key, (opening = openSession(route, timeoutMs)));
       try {
         const session = await opening;
         if (session.isLost && attempt > 0)
           throw new UpstreamFailure('unreachable', 'The server ends each session at once.', false);
         session.endpoint = route.endpoint;
+        session.onNotification ??= (method) => {
+          if (method === 'notifications/tools/list_changed') route.onToolsChanged?.();
+        };
         if (!session.isLost) return session;
       } catch (failure) {
         forget(opening);
@@ -83,7 +88,10 @@ export class SessionPool {
   }
 }
 
-async function open({ endpoint, transport, protocol }: Route, timeoutMs: number): Promise<Session> {
+export async function openSession(
+  { endpoint, transport, protocol }: Omit<Route, 'owner'>,
+  timeoutMs: number,
+): Promise<Session> {
   if (protocol === MODERN_VERSION) return new Session(endpoint, transport, protocol);
   return (await greetLegacy(endpoint, transport, timeLeftOf(timeoutMs))).session;
 }

@@ -47,6 +47,8 @@ export class Session implements TransportOwner {
   protocol: string | undefined;
   /** Whether a new session is needed for the next request. */
   isLost = false;
+  /** Told of each notification that belongs to no request. */
+  onNotification: ((method: Json) => void) | undefined;
 
   readonly transport: Transport;
   readonly #pending = new Map<Json | undefined, Pending>();
@@ -135,6 +137,8 @@ export class Session implements TransportOwner {
     } else if (method === 'notifications/progress') {
       const { progressToken, ...progress } = objectOrEmpty(message.params);
       this.#pending.get(progressToken)?.progress(progress);
+    } else {
+      this.onNotification?.(method);
     }
   }
 
@@ -152,7 +156,7 @@ export class Session implements TransportOwner {
   async #post(message: JsonObject, timeoutMs: number): Promise<void> {
     const { exchange, outcome } = this.transport.send(
       { jsonrpc: '2.0', ...message },
-      this.#versionHeader(),
+      this.versionHeader(),
     );
     const deadline = setTimeout(() => {
       exchange.abort(
@@ -178,17 +182,17 @@ export class Session implements TransportOwner {
     params: JsonObject,
     paramHeaders?: Record<string, string>,
   ): Record<string, string> {
-    if (this.protocol !== MODERN_VERSION) return this.#versionHeader();
+    if (this.protocol !== MODERN_VERSION) return this.versionHeader();
     const name = mirroredName(method, params);
     return {
       ...paramHeaders,
-      ...this.#versionHeader(),
+      ...this.versionHeader(),
       'mcp-method': method,
       ...(name !== undefined && { 'mcp-name': encodeHeaderValue(name) }),
     };
   }
 
-  #versionHeader(): Record<string, string> {
+  versionHeader(): Record<string, string> {
     return this.protocol ? { 'mcp-protocol-version': this.protocol } : {};
   }
 }

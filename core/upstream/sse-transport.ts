@@ -74,6 +74,10 @@ export class SseTransport implements Transport {
     return { exchange, outcome };
   }
 
+  async listen(): Promise<unknown> {
+    return this.#stream?.reply;
+  }
+
   close(): void {
     this.#stream?.abort();
   }

@@ -15,6 +15,7 @@ export class StreamableTransport implements Transport {
   readonly name = 'http';
   readonly #owner: TransportOwner;
   #handshake: Exchange | undefined;
+  #unasked: Exchange | undefined;
 
   constructor(owner: TransportOwner) {
     this.#owner = owner;
@@ -63,7 +64,25 @@ export class StreamableTransport implements Transport {
     return { exchange, outcome };
   }
 
+  listen(headers: Record<string, string>): Promise<unknown> {
+    const sessionId = this.#sessionId;
+    this.#unasked = new Exchange(
+      this.#owner.endpoint,
+      {
+        method: 'GET',
+        headers: {
+          ...headers,
+          ...(sessionId && { 'mcp-session-id': sessionId }),
+          accept: 'text/event-stream',
+        },
+      },
+      ({ data }) => parseMessages(data).forEach((message) => this.#owner.receive(message)),
+    );
+    return this.#unasked.reply;
+  }
+
   close(): void {
+    this.#unasked?.abort();
     const sessionId = this.#sessionId;
     if (!sessionId) return;
     const farewell = new Exchange(this.#owner.endpoint, {

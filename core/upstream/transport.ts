@@ -17,6 +17,8 @@ export interface Transport {
   /** Resolves once messages can be sent. */
   open(timeoutMs: number): Promise<void>;
   send(message: JsonObject, headers: Record<string, string>): Delivery;
+  /** Receives what the server sends unasked, until that stream ends. */
+  listen(headers: Record<string, string>): Promise<unknown>;
   close(): void;
 }
 

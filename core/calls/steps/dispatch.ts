@@ -1,3 +1,4 @@
+import { checkSoon } from '../../checks/check-soon.ts';
 import { challengeOf, refusesCredential } from '../../connectors/probe.ts';
 import type { JsonObject } from '../../json/value.ts';
 import type { Answer } from '../../protocol/messages.ts';
@@ -22,7 +23,7 @@ export const dispatch: Step = async (call, services) => {
   }
 };
 
-function send(call: Call, { upstreams }: Services): Promise<Answer> {
+function send(call: Call, services: Services): Promise<Answer> {
   const {
     agent,
     credential: { endpoint, grant },
@@ -33,7 +34,9 @@ function send(call: Call, { upstreams }: Services): Promise<Answer> {
   const { transport, protocol } = connector.discovery;
   // A new authorization may be another account, which must not inherit a session.
   const owner = `${agent.uid} ${grant?.authorization ?? connector.uid}`;
-  return upstreams.request({ owner, endpoint, transport, protocol }, method, call.params, {
+  const onToolsChanged = () => checkSoon(services, connector.id);
+  const route = { owner, endpoint, transport, protocol, onToolsChanged };
+  return services.upstreams.request(route, method, call.params, {
     timeoutMs: connector.timeoutSeconds * 1000,
     signal: channel.cancelled,
     paramHeaders: tool && paramHeaders(compiled(tool).forCalls.mirrored, call.arguments),
