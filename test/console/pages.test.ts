@@ -13,6 +13,7 @@ const LISTS = [
   '/',
   '/approvals',
   '/approvals?view=history',
+  '/inbox',
   '/connectors',
   '/teams',
   '/agents',

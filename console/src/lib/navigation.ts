@@ -1,12 +1,14 @@
 import Activity from '@lucide/svelte/icons/activity';
 import Bot from '@lucide/svelte/icons/bot';
 import House from '@lucide/svelte/icons/house';
+import Inbox from '@lucide/svelte/icons/inbox';
 import Plug from '@lucide/svelte/icons/plug';
 import ShieldCheck from '@lucide/svelte/icons/shield-check';
 import Users from '@lucide/svelte/icons/users';
 import type { Component } from 'svelte';
 import type { Permission } from './api/types.ts';
 import PendingCount from './approvals/PendingCount.svelte';
+import InboxCount from './inbox/InboxCount.svelte';
 import type { Icon } from './ui/types.ts';
 
 export interface NavigationLink {
@@ -30,6 +32,13 @@ export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
         icon: ShieldCheck,
         permission: 'approvals.decide',
         badge: PendingCount,
+      },
+      {
+        label: 'Inbox',
+        href: '/inbox',
+        icon: Inbox,
+        permission: 'organization.settings.manage',
+        badge: InboxCount,
       },
     ],
   },
