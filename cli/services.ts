@@ -52,6 +52,7 @@ export async function createServices(
     settings: {
       publicUrl: settings.SLUICE_PUBLIC_URL,
       adminToken: settings.SLUICE_ADMIN_TOKEN,
+      offline: settings.SLUICE_OFFLINE,
       filesOnly: settings.SLUICE_FILES_ONLY,
       approvalExpiryMs: settings.SLUICE_APPROVAL_EXPIRY_S * 1000,
       approvalCollectMs: settings.SLUICE_APPROVAL_COLLECT_S * 1000,

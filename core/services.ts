@@ -24,6 +24,8 @@ export interface CoreSettings {
   adminToken?: string;
   /** Whether only the organization's file may declare tools. */
   filesOnly: boolean;
+  /** Whether Sluice fetches nothing of its own accord. */
+  offline: boolean;
   approvalExpiryMs: number;
   /** How long the same call, sent again, collects an outcome that was not delivered. */
   approvalCollectMs: number;

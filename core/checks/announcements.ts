@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Connector } from '../connectors/model.ts';
+import { usesOAuth } from '../oauth/model.ts';
 import type { Services } from '../services.ts';
 import { listenForToolChanges } from '../upstream/listen.ts';
 import { checkSoon } from './check-soon.ts';
@@ -71,7 +72,8 @@ async function listenOnce(
   onListening: () => void,
 ): Promise<void> {
   if (!connector?.discovery) return;
-  const { endpoint } = await services.credentials.forCall(connector);
+  const grant = usesOAuth(connector) ? await services.grants.usable(connector) : undefined;
+  const { endpoint } = services.credentials.forCall(connector, grant);
   const { transport, protocol } = connector.discovery;
   await listenForToolChanges(
     { endpoint, transport, protocol },

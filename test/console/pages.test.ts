@@ -1,8 +1,7 @@
-// Set SLUICE_TEST_SCREENSHOTS=1 to leave a picture of each page in test/screenshots.
 import { gzipSync } from 'node:zlib';
-import { AxeBuilder } from '@axe-core/playwright';
 import { expect, test } from 'vitest';
 import { openPage } from '../support/browser.ts';
+import { faultsOnScreen } from '../support/screen.ts';
 import { actionTool, readTool } from '../support/upstream.ts';
 import { useConsole } from './console.ts';
 
@@ -20,46 +19,19 @@ const LISTS = [
   '/requests',
 ];
 const FORMS = ['/add-connector', '/add-team', '/add-agent'];
-const DESKTOP = { width: 1280, height: 800 };
-const PHONE = { width: 375, height: 740 };
-
-/** What is wrong with the page as it stands: in light on a desktop, and in dark on a phone. */
-async function faultsOnScreen(name) {
-  const faults = [];
-  for (const [colorScheme, viewport] of Object.entries({ dark: PHONE, light: DESKTOP })) {
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize(viewport);
-    await page.waitForFunction(
-      () => document.querySelector('h1') && !document.querySelector('[aria-busy="true"]'),
-    );
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
-    faults.push(
-      ...violations.map(({ id, nodes }) => `${name}, ${colorScheme}: ${id} at ${nodes[0].html}`),
-    );
-    if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth))
-      faults.push(`${name}, ${colorScheme}: wider than the screen`);
-    if (process.env.SLUICE_TEST_SCREENSHOTS) {
-      await page.screenshot({
-        path: `test/screenshots/${colorScheme}-${name.replace(/\W+/g, '-').slice(0, 30)}.png`,
-        fullPage: true,
-      });
-    }
-  }
-  return faults;
-}
 
 async function faultsAt(state, paths) {
   const faults = [];
   for (const path of paths) {
     await page.goto(path);
-    faults.push(...(await faultsOnScreen(state + path)));
+    faults.push(...(await faultsOnScreen(page, state + path)));
   }
   return faults;
 }
 
 test('empty pages are accessible and fit the screen', { timeout: 180_000 }, async () => {
   expect(
-    await faultsAt('empty', [...LISTS, '/sign-in', '/no-such-page', '/agents/nobody']),
+    await faultsAt('empty', [...LISTS, '/spend', '/sign-in', '/no-such-page', '/agents/nobody']),
   ).toEqual([]);
 });
 
@@ -103,7 +75,7 @@ test(
     ];
     const faults = await faultsAt('filled', [...LISTS, ...FORMS, ...details]);
     await page.button('Review find_customer').click();
-    faults.push(...(await faultsOnScreen('changed tool')));
+    faults.push(...(await faultsOnScreen(page, 'changed tool')));
 
     await page.goto('/add-connector');
     await page.field('Address').fill(upstream.url);
@@ -112,7 +84,7 @@ test(
     await page.field('Value of header 1').fill('a-secret-header');
     await page.button('Test connection').click();
     await page.shows('The server answers');
-    faults.push(...(await faultsOnScreen('tested connection')));
+    faults.push(...(await faultsOnScreen(page, 'tested connection')));
     expect(faults).toEqual([]);
   },
 );

@@ -1,8 +1,8 @@
 // Set SLUICE_TEST_SCREENSHOTS=1 to leave a picture of each page in test/screenshots.
-import { AxeBuilder } from '@axe-core/playwright';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { useConsole } from '../console/console.ts';
 import { wireClient } from '../support/agent.ts';
+import { expectSound } from '../support/screen.ts';
 import { actionTool, readTool } from '../support/upstream.ts';
 import { rule } from './engine.ts';
 import { applyOrganization, declared, KEY, keyedAgent } from './organization.ts';
@@ -10,28 +10,10 @@ import { applyOrganization, declared, KEY, keyedAgent } from './organization.ts'
 let sluice, admin, page;
 const { serve } = useConsole((ready) => ({ sluice, admin, page } = ready));
 
-/** Looks at the page as it stands: in dark on a phone, and in light on a desktop. */
-async function expectSound(name) {
-  for (const [colorScheme, width] of Object.entries({ dark: 375, light: 1280 })) {
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height: 800 });
-    if (process.env.SLUICE_TEST_SCREENSHOTS)
-      await page.screenshot({
-        path: `test/screenshots/${colorScheme}-${name}.png`,
-        fullPage: true,
-      });
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
-    expect(violations.map(({ id, nodes }) => `${colorScheme}: ${id} at ${nodes[0].html}`)).toEqual(
-      [],
-    );
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
-  }
-}
-
 test('with no file, the pages show how to start', async () => {
   await page.goto('/rules');
   await page.shows('No rules yet');
-  await expectSound('rules-empty');
+  await expectSound(page, 'rules-empty');
   await page.goto('/tool-sets');
   await page.shows('No tool sets yet');
 });
@@ -147,7 +129,7 @@ describe('with a file', () => {
     ]);
     const shown = () => page.locator('td strong').allTextContents();
     expect(await shown()).toEqual(ids);
-    await expectSound('rules');
+    await expectSound(page, 'rules');
     await page.field('Search rules').fill('block');
     await expect.poll(shown).toEqual(['no-drop', 'regions']);
   });
@@ -159,7 +141,7 @@ describe('with a file', () => {
     expect(await set.innerText()).toMatch(
       /Teams\s+support\s+Agents\s+helpdesk\s.*crm\/export\s+Changed\s+old\/lookup-customer\s+Connector disabled/s,
     );
-    await expectSound('tool-sets');
+    await expectSound(page, 'tool-sets');
     await page.link(`crm/${tools.odd.name}`).click();
     await page.shows(`tool:crm/${tools.odd.name}`);
   });
@@ -170,7 +152,7 @@ describe('with a file', () => {
     expect(await page.getByRole('region', { name: 'Authorization boundary' }).innerText()).toMatch(
       /Finance\s+Through connector:crm\s+Support\s+Through toolset:support.*billing.*Waits for a person.*helpdesk.*Denied by its authority/s,
     );
-    await expectSound('tool');
+    await expectSound(page, 'tool');
     for (const path of ['crm/export', 'crm/audit', 'old/lookup-customer', 'crm/none']) {
       expect((await admin.request('GET', `/api/tools/${path}`)).status).toBe(404);
     }
@@ -188,7 +170,7 @@ describe('with a file', () => {
     await page.shows("Add tool:crm/lookup-customer to the policy on the agent's page.");
     await expect.poll(() => page.field('Tool').inputValue()).toBe('tool:crm/lookup-customer');
     await expect.poll(() => page.field('Agent').inputValue()).toBe('billing');
-    await expectSound('access');
+    await expectSound(page, 'access');
 
     await admin.patch('/api/agents/billing', { policy: ['toolset:support'] });
     await page.shows('billing can call this tool, with approval');

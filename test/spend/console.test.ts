@@ -1,34 +1,17 @@
 // Set SLUICE_TEST_SCREENSHOTS=1 to leave a picture of each page in test/screenshots.
 import { readFile } from 'node:fs/promises';
-import { AxeBuilder } from '@axe-core/playwright';
 import { expect, test } from 'vitest';
 import { useConsole } from '../console/console.ts';
 import { wireClient } from '../support/agent.ts';
 import { openPage } from '../support/browser.ts';
+import { expectSound } from '../support/screen.ts';
 import { readTool, textResult } from '../support/upstream.ts';
 import { addCaller, addPerson, applyFile, atOnce, monthly } from './scene.ts';
 
 const KEY = 'a-key-from-the-environment-that-is-long-enough';
-const LOOKS = { dark: { width: 375, height: 740 }, light: { width: 1280, height: 800 } };
 
 let sluice, admin, browser, page;
 const { serve } = useConsole((ready) => ({ sluice, admin, browser, page } = ready));
-
-async function expectSound(name) {
-  for (const [colorScheme, viewport] of Object.entries(LOOKS)) {
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize(viewport);
-    await page.waitForFunction(() => !document.querySelector('[aria-busy="true"]'));
-    if (process.env.SLUICE_TEST_SCREENSHOTS)
-      await page.screenshot({
-        path: `test/screenshots/${colorScheme}-${name}.png`,
-        fullPage: true,
-      });
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
-    expect(violations.map(({ id, nodes }) => `${id} at ${nodes[0].html}`)).toEqual([]);
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(viewport.width);
-  }
-}
 
 const meter = (of) =>
   page.getByRole('meter', { name: `Spend of ${of}`, exact: true }).getAttribute('aria-valuetext');
@@ -76,15 +59,15 @@ test(
     ]);
     await page.shows('at most 600 calls a minute');
     await page.shows('1 approved tool has no price');
-    await expectSound('spend');
+    await expectSound(page, 'spend');
 
     await page.link('helpdesk').click();
     await page.shows('No price, so the cap refuses it');
-    await expectSound('capped-agent');
+    await expectSound(page, 'capped-agent');
     expect(await page.button('Edit').count()).toBe(0);
     await page.link('support').click();
     expect(await meter('This team')).toBe('$1.00 of $1.20');
-    await expectSound('file-team');
+    await expectSound(page, 'file-team');
     expect(await page.getByRole('main').getByRole('button').count()).toBe(0);
   },
 );
@@ -99,7 +82,7 @@ test(
     await page.field('Reading tools').check();
     await page.button('Create team').click();
     expect(await meter('This team')).toBe('$0.00 of $10.07');
-    await expectSound('team');
+    await expectSound(page, 'team');
 
     await page.link('New agent').click();
     await page.field('Name').fill('closer');
@@ -108,7 +91,7 @@ test(
     await page.field('Spend cap in $').fill('0.25');
     await page.field('Cap period').selectOption('Day');
     await page.field('Rate limit in calls').fill('30');
-    await expectSound('agent-form');
+    await expectSound(page, 'agent-form');
     await page.button('Create agent').click();
     const key = await page.getByRole('figure', { name: 'key' }).locator('pre').innerText();
     expect(await admin.get('/api/agents/closer')).toMatchObject({
@@ -152,7 +135,7 @@ test(
     await page.button('Start capture').click();
     await page.confirm('Start capture');
     await page.shows('Capture is on');
-    await expectSound('capturing');
+    await expectSound(page, 'capturing');
     const agent = await addCaller(sluice, 'shop');
     await agent.call('look', { id: JSON.rawJSON('9007199254740993'), note: '<b>bold</b>' });
     await agent.call('export');
@@ -163,7 +146,7 @@ test(
     await page.goto(`/requests/${small.id}`);
     await page.shows('"id": 9007199254740993');
     await page.shows('"note": "<b>bold</b>"');
-    await expectSound('captured');
+    await expectSound(page, 'captured');
 
     await page.goto(`/requests/${large.id}`);
     const [download] = await Promise.all([

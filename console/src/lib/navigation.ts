@@ -1,10 +1,15 @@
 import Activity from '@lucide/svelte/icons/activity';
 import Bot from '@lucide/svelte/icons/bot';
+import Boxes from '@lucide/svelte/icons/boxes';
+import FileCode from '@lucide/svelte/icons/file-code';
 import House from '@lucide/svelte/icons/house';
 import Inbox from '@lucide/svelte/icons/inbox';
+import KeyRound from '@lucide/svelte/icons/key-round';
 import Plug from '@lucide/svelte/icons/plug';
+import ScanSearch from '@lucide/svelte/icons/scan-search';
 import ShieldCheck from '@lucide/svelte/icons/shield-check';
 import Users from '@lucide/svelte/icons/users';
+import Wallet from '@lucide/svelte/icons/wallet';
 import type { Component } from 'svelte';
 import type { Permission } from './api/types.ts';
 import PendingCount from './approvals/PendingCount.svelte';
@@ -22,6 +27,8 @@ export interface NavigationLink {
   badge?: Component;
 }
 
+const MANAGE = 'organization.settings.manage';
+
 export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
   {
     links: [
@@ -37,7 +44,7 @@ export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
         label: 'Inbox',
         href: '/inbox',
         icon: Inbox,
-        permission: 'organization.settings.manage',
+        permission: MANAGE,
         badge: InboxCount,
       },
     ],
@@ -75,6 +82,7 @@ export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
   },
   {
     label: 'Observe',
-    links: [{ label: 'Requests', href: '/requests', icon: Activity, permission: 'requests.read' }],
+    links: [{ label: 'Requests', href: '/requests', icon: Activity, permission: 'requests.read' },
+{ label: 'Spend', href: '/spend', icon: Wallet, permission: 'requests.read' }],
   },
 ];
