@@ -37,7 +37,8 @@ export function readConnectionForm(
   const secrets = new Map<SecretReference, string>();
   const keep: KeepSecret = (slot, typed, missing) => {
     const reference: SecretReference = `secret://${connector}.${slot}`;
-    const value = typed || kept.get(reference);
+    // A script that sends back the reference it read means "unchanged".
+    const value = typed && typed !== reference ? typed : kept.get(reference);
     if (!value) throw Problem.invalid(missing);
     secrets.set(reference, value);
     return reference;

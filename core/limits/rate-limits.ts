@@ -7,7 +7,6 @@ import type { MatchedTool } from '../tools/model.ts';
 import { type Exhaustion, exhaustion, type Quota, type Window } from './model.ts';
 
 const COLLECTION = 'rate_windows';
-const TIMEOUT_MS = 5_000;
 const REMEMBERED_AGENTS = 50_000;
 
 /** All of one agent's windows. They share a document, so a call takes from all or from none. */
@@ -62,7 +61,7 @@ export class RateLimits {
       { _id: agent },
       grantUpTo(demands.length, quotas, now),
       // A count is not worth a wait for the disk: a failover forgets at most its last moment.
-      { upsert: true, returnDocument: 'after', writeConcern: { w: 1 }, timeoutMS: TIMEOUT_MS },
+      { upsert: true, returnDocument: 'after', writeConcern: { w: 1 } },
     )) as Usage;
     this.#lastSeen.set(agent, windows);
     const exhausted = exhaustion(quotas, windows, now);

@@ -204,6 +204,13 @@ describe('credentials', () => {
     });
   });
 
+  test('stay when a script sends back the references that it read', async () => {
+    await using scene = await setScene(sluice, { connector: withSecrets });
+    const { url, auth, token, headers } = await admin.get(scene.path);
+    await admin.patch(scene.path, { url, auth, token, headers });
+    expect(await sentHeaders(scene)).toMatchObject(SENT);
+  });
+
   test('do not follow to another address, nor to a connector that names them', async () => {
     await using scene = await setScene(sluice, { connector: withSecrets });
     await using elsewhere = await startUpstream();
