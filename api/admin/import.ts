@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import { parsePackageSpec } from '../../core/connectors/local.ts';
 import { applyImport } from '../../core/import/apply.ts';
 import { installedFor } from '../../core/import/installed.ts';
@@ -10,11 +9,11 @@ import type { Handlers } from './handler.ts';
 import { previewView, resultView } from './import-views.ts';
 
 const VERSION_WAIT_MS = 3_000;
-const offline = z.stringbool().catch(false).parse(process.env.SLUICE_OFFLINE?.trim());
 
 export const importHandlers: Handlers<typeof contract.importRoutes> = {
   'POST /api/connectors/import/preview': async ({ body, services }) => {
     const entries = previewImport(body.text, installedFor(services, { kind: 'organization' }));
+    const { offline } = services.settings;
     const looksUp = body.look_up_versions ?? !offline;
     return previewView(looksUp ? await withVersions(entries, VERSION_WAIT_MS) : entries, offline);
   },

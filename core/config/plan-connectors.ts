@@ -1,5 +1,6 @@
 import { appSecretOf } from '../connectors/connection-form.ts';
-import { forgetServer, replaceSecrets } from '../connectors/manage.ts';
+import { replaceSecrets } from '../connectors/add.ts';
+import { forgetServer } from '../connectors/manage.ts';
 import type { Connector, OwnApp } from '../connectors/model.ts';
 import type { Draft } from '../organization/draft.ts';
 import { newId } from '../storage/ids.ts';

@@ -2,13 +2,11 @@
 import { valid as validPythonVersion } from '@renovatebot/pep440';
 import npa from 'npm-package-arg';
 import validNpmVersion from 'semver/functions/valid.js';
-import { connectorResource } from '../access/resources.ts';
-import { editable } from '../organization/names.ts';
 import { Problem } from '../problem.ts';
 import type { Services } from '../services.ts';
-import { newId } from '../storage/ids.ts';
-import { secretName, type SecretReference, storeSecret } from '../vault/secrets.ts';
-import type { LocalConnector, LocalPackage, Scope } from './model.ts';
+import type { SecretReference } from '../vault/secrets.ts';
+import { addConnector } from './add.ts';
+import type { Connector, LocalPackage, Scope } from './model.ts';
 import { takeArgumentSecrets } from './secret-arguments.ts';
 import { holdsSecret } from './secret-spans.ts';
 
@@ -207,29 +205,8 @@ export interface NewLocalConnector {
 
 /** Stores it without running it, so it has no tools until its first check. */
 export async function createLocalConnector(
-  { organization, vault }: Services,
-  { name, scope, timeoutSeconds, form }: NewLocalConnector,
-): Promise<LocalConnector> {
-  const { stdio, secrets } = readLocalPackageForm(name, form);
-  const connector: LocalConnector = {
-    id: name,
-    uid: newId(),
-    source: 'console',
-    createdAt: new Date().toISOString(),
-    enabled: true,
-    scope,
-    timeoutSeconds,
-    stdio,
-  };
-  await organization.change((draft) => {
-    draft.add('connectors', connector);
-    for (const [reference, value] of secrets)
-      storeSecret(draft, vault, { id: secretName(reference), connector: name, value });
-    if (scope.kind === 'team') {
-      const team = editable(draft.require('teams', scope.team));
-      const allowance = [...new Set(team.allowance).add(connectorResource(name))];
-      draft.put('teams', { ...team, allowance });
-    }
-  });
-  return connector;
+  services: Services,
+  request: NewLocalConnector,
+): Promise<Connector> {
+  return addConnector(services, request, readLocalPackageForm(request.name, request.form));
 }

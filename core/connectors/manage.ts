@@ -1,5 +1,5 @@
 import { agentsUsing } from '../access/grants.ts';
-import { connectorOf, connectorResource } from '../access/resources.ts';
+import { connectorOf } from '../access/resources.ts';
 import { digestOf } from '../json/canonical.ts';
 import { introduce, invite } from '../oauth/begin.ts';
 import { usesOAuth } from '../oauth/model.ts';
@@ -12,8 +12,7 @@ import type { Services } from '../services.ts';
 import { newId } from '../storage/ids.ts';
 import { reconcileTools } from '../tools/reconcile.ts';
 import { approveTicked, type Tick } from '../tools/review.ts';
-import { secretName, storeSecret } from '../vault/secrets.ts';
-import type { Vault } from '../vault/vault.ts';
+import { addConnector, replaceSecrets } from './add.ts';
 import { checkConnector, checkTimeout, storeDiscovery } from './check.ts';
 import {
   type ConnectionForm,
@@ -73,37 +72,6 @@ async function createWithOAuth(
   const connector = await addConnector(services, request, target);
   const authorizeUrl = await invite(services, connector, introduction, request.person ?? OWNER_ID);
   return { ...connector, authorizeUrl };
-}
-
-async function addConnector(
-  services: Services,
-  { name, scope, timeoutSeconds }: NewConnector,
-  target: ConnectionWithSecrets,
-  complete?: (draft: Draft, connector: Connector) => void,
-): Promise<Connector> {
-  const connector: Connector = {
-    id: name,
-    uid: newId(),
-    source: 'console',
-    createdAt: new Date().toISOString(),
-    enabled: true,
-    scope,
-    timeoutSeconds,
-    connection: target.connection,
-  };
-  await services.organization.change((draft) => {
-    draft.add('connectors', connector);
-    replaceSecrets(draft, services.vault, name, target.secrets);
-    complete?.(draft, connector);
-    if (scope.kind === 'team') {
-      const team = editable(draft.require('teams', scope.team));
-      draft.put('teams', {
-        ...team,
-        allowance: [...new Set(team.allowance).add(connectorResource(name))],
-      });
-    }
-  });
-  return connector;
 }
 
 export interface ConnectorEdit {
@@ -205,16 +173,4 @@ export function removeConnector(draft: Draft, name: string): void {
         allowance: team.allowance.filter((grant) => connectorOf(grant) !== name),
       });
   }
-}
-
-export function replaceSecrets(
-  draft: Draft,
-  vault: Vault,
-  connector: string,
-  secrets: ConnectionWithSecrets['secrets'],
-): void {
-  for (const secret of draft.before.secretsByConnector.all(connector))
-    draft.remove('secrets', secret.id);
-  for (const [reference, value] of secrets)
-    storeSecret(draft, vault, { id: secretName(reference), connector, value });
 }

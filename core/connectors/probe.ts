@@ -1,4 +1,10 @@
-import { isObject, type Json, type JsonObject, objectOrEmpty, textOrNothing } from '../json/value.ts';
+import {
+  isObject,
+  type Json,
+  type JsonObject,
+  objectOrEmpty,
+  textOrNothing,
+} from '../json/value.ts';
 import { describeAuthorization } from '../oauth/discovery.ts';
 import type { Grant } from '../oauth/model.ts';
 import { type Listing, readListing } from '../tools/listing.ts';

@@ -1,6 +1,6 @@
-import { AxeBuilder } from '@axe-core/playwright';
 import { expect, test } from 'vitest';
 import { launchBrowser, openPage, setUpOwner } from '../support/browser.ts';
+import { expectSound } from '../support/screen.ts';
 import { startSluice } from '../support/sluice.ts';
 import { startUpstream } from '../support/upstream.ts';
 import { startRegistry } from './registry.ts';
@@ -18,15 +18,13 @@ test(
     await using browser = await launchBrowser();
     const page = await openPage(browser, sluice);
     await setUpOwner(page, sluice);
-    const isAccessible = async () =>
-      expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
     const press = (name) => page.getByRole('button', { name, exact: true }).click();
 
     await page.goto(`${sluice.url}/import`);
     await page.getByLabel('Or paste it').fill('{"servers": {}}');
     await press('Preview');
     await page.getByText('The list of servers is empty').waitFor();
-    await isAccessible();
+    await expectSound(page, 'import');
 
     const mcpServers = {
       'Team Docs': { url: upstream.url, headers: { 'X-Key': '${DOCS_KEY}' } },
@@ -46,10 +44,10 @@ test(
     await page.getByLabel('DOCS_KEY').fill('wrong-key');
     await page.getByRole('group', { name: 'notes' }).getByLabel('Name').fill('memo');
     await page.getByLabel('I accept the risk').check();
-    await isAccessible();
+    await expectSound(page, 'import');
     await press('Import 2 servers');
     await page.getByText('1 server could not be imported').waitFor();
-    await isAccessible();
+    await expectSound(page, 'import');
 
     await page.getByLabel('DOCS_KEY').fill('right-key');
     await press('Import 1 server');

@@ -1,14 +1,12 @@
-import { AxeBuilder } from '@axe-core/playwright';
 import { expect, test } from 'vitest';
 import { useConsole } from '../console/console.ts';
 import { wireClient } from '../support/agent.ts';
 import { OWNER } from '../support/browser.ts';
+import { expectSound } from '../support/screen.ts';
 import { startVendor } from './vendor.ts';
 
 let sluice, admin, page;
 const { serve } = useConsole((ready) => ({ sluice, admin, page } = ready));
-const expectAccessible = async () =>
-  expect((await new AxeBuilder({ page }).setLegacyMode().analyze()).violations).toEqual([]);
 
 /** Presses a button on the vendor's page, the one other host that the browser may visit. */
 async function answerAt(vendor, button) {
@@ -16,12 +14,6 @@ async function answerAt(vendor, button) {
   await page.waitForURL(({ origin, pathname }) => origin === sluice.url && !/^.api/.test(pathname));
   const visit = `Asked for ${new URL(vendor.issuer).origin}/`;
   page.faults.push(...page.faults.splice(0).filter((fault) => !fault.startsWith(visit)));
-}
-
-async function openAuthorization(name) {
-  const { pathname, search } = new URL(page.url());
-  expect(pathname).toBe(`/connectors/${name}`);
-  await page.goto(`${pathname}/authorize${search}`);
 }
 
 async function suggestOAuth(vendor) {
@@ -42,14 +34,14 @@ test('a 401 leads to OAuth, a denial, a consent, a review, and calls across a ro
   await suggestOAuth(vendor);
   await addAndAuthorize('notes');
   await answerAt(vendor, 'Deny');
-  await openAuthorization('notes');
+  expect(new URL(page.url()).pathname).toBe(`/connectors/notes`);
   await page.shows('Access was denied');
 
   await page.button('Authorize').click();
   await answerAt(vendor, 'Allow');
-  await openAuthorization('notes');
+  expect(new URL(page.url()).pathname).toBe(`/connectors/notes`);
   await page.getByLabel('send', { exact: true }).uncheck();
-  await expectAccessible();
+  await expectSound(page, 'oauth');
   await page.button('Approve 2 tools').click();
   await page.shows('Approved the ticked tools');
   const agent = wireClient(sluice, (await admin.addAgent(['connector:notes'])).key);
@@ -74,7 +66,7 @@ test('an app of your own is asked for, and a lost session is made up for', async
   await page.shows(redirect);
   await page.field('Client ID').fill('own');
   await page.field('Client secret').fill('a-secret');
-  await expectAccessible();
+  await expectSound(page, 'oauth');
   await addAndAuthorize('tasks');
   await page.button('Allow').waitFor();
   await page.context().clearCookies({ name: /^sluice/ });

@@ -82,7 +82,9 @@ export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
   },
   {
     label: 'Observe',
-    links: [{ label: 'Requests', href: '/requests', icon: Activity, permission: 'requests.read' },
-{ label: 'Spend', href: '/spend', icon: Wallet, permission: 'requests.read' }],
+    links: [
+      { label: 'Requests', href: '/requests', icon: Activity, permission: 'requests.read' },
+      { label: 'Spend', href: '/spend', icon: Wallet, permission: 'requests.read' },
+    ],
   },
 ];

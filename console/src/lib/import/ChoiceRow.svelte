@@ -41,7 +41,7 @@
         {/if}
       </div>
       {#if result?.connector ?? entry.existing}
-        {@const name = result?.connector ?? entry.existing}
+        {const name = $derived(result?.connector ?? entry.existing)}
         <a href="/connectors/{name}">
           {result?.status === 'awaiting_authorization' ? 'Authorize' : 'Open'}
           {name}

@@ -19,11 +19,15 @@
 <p class="small muted">{item.message}</p>
 <div class="row">
   {#if item.auth === 'oauth'}
-    <Button variant="primary" busy={authorize.pending} onclick={authorize.runOrToast}>Authorize</Button>
+    <Button variant="primary" busy={authorize.pending} onclick={authorize.runOrToast}>
+      Authorize
+    </Button>
   {:else if item.source === 'file'}
     <span class="small">Renew its secret and apply the organization’s file again.</span>
   {:else}
-    <Button variant="primary" href="/connectors/{item.connector}?edit=1">Enter a new credential</Button>
+    <Button variant="primary" href="/connectors/{item.connector}?edit=1">
+      Enter a new credential
+    </Button>
   {/if}
   <Button busy={check.pending} onclick={check.runOrToast}>Check again</Button>
 </div>

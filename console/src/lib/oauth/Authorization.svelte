@@ -2,13 +2,12 @@
 <script lang="ts">
   import KeyRound from '@lucide/svelte/icons/key-round';
   import { addressValue } from '#lib/address.ts';
-  import { Action } from '#lib/api/action.svelte.ts';
-  import { api } from '#lib/api/client.ts';
   import type { Connector } from '#lib/api/types.ts';
   import Button from '#lib/ui/Button.svelte';
   import Notice from '#lib/ui/Notice.svelte';
   import Section from '#lib/ui/Section.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
+  import { authorizeAction } from './authorize.ts';
   import FirstReview from './FirstReview.svelte';
   import GrantFacts from './GrantFacts.svelte';
   import { awaitsFirstReview } from './review.ts';
@@ -19,10 +18,7 @@
   const advice = $derived(callbackAdvice(addressValue('authorization_error')));
   const isNeeded = $derived(authorization?.state === 'none' || connector.status === 'unauthorized');
 
-  const authorize = new Action(async () => {
-    const params = { name: connector.name };
-    location.assign((await api('POST /api/connectors/{name}/authorize', { params })).authorize_url);
-  });
+  const authorize = authorizeAction(() => connector.name);
 </script>
 
 {#if authorization}

@@ -15,7 +15,7 @@
   const KINDS = {
     new_tool: { label: 'New tool', tone: 'accent' },
     changed_tool: { label: 'Changed tool', tone: 'warning' },
-    auth_expired: { label: 'Authentication expired', tone: 'danger' },
+    auth_expired: { label: 'Needs authentication', tone: 'danger' },
   } as const;
 
   const query = readPages('GET /api/inbox', () => ({
