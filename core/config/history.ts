@@ -3,9 +3,10 @@ import { type Outcome, RECORDS_COLLECTION } from '../records/model.ts';
 import type { Database } from '../storage/database.ts';
 import { idFloor } from '../storage/ids.ts';
 
-/** The calls of one minute that were alike in all that policy looks at. */
+/** Calls that were alike in all that policy looks at. */
 export interface CallGroup {
-  minute: Date;
+  /** Of the first. */
+  at: Date;
   agent: string;
   resource: string;
   outcome: Outcome;
@@ -16,7 +17,11 @@ export interface CallGroup {
 }
 
 /** Oldest first. MongoDB does the counting, so a week of calls is never held in memory. */
-export function callGroupsSince(database: Database, since: Date): AsyncIterable<CallGroup> {
+export function callGroupsSince(
+  database: Database,
+  since: Date,
+  { byMinute }: { byMinute: boolean },
+): AsyncIterable<CallGroup> {
   return database.collection(RECORDS_COLLECTION).aggregate<CallGroup>(
     [
       {
@@ -28,7 +33,7 @@ export function callGroupsSince(database: Database, since: Date): AsyncIterable<
       {
         $group: {
           _id: {
-            minute: { $dateTrunc: { date: '$at', unit: 'minute' } },
+            minute: byMinute ? { $dateTrunc: { date: '$at', unit: 'minute' } } : null,
             agent: '$agent',
             resource: '$resource',
             outcome: '$outcome',
@@ -36,12 +41,17 @@ export function callGroupsSince(database: Database, since: Date): AsyncIterable<
             waited: { $gt: ['$approvalId', null] },
           },
           first: { $min: '$_id' },
+          at: { $min: '$at' },
           calls: { $sum: 1 },
           costMicros: { $sum: '$costMicros' },
         },
       },
       { $sort: { first: 1 } },
-      { $replaceWith: { $mergeObjects: ['$_id', { calls: '$calls', costMicros: '$costMicros' }] } },
+      {
+        $replaceWith: {
+          $mergeObjects: ['$_id', { at: '$at', calls: '$calls', costMicros: '$costMicros' }],
+        },
+      },
     ],
     { allowDiskUse: true, batchSize: 10_000 },
   );

@@ -64,7 +64,10 @@ export async function replay(database: Database, next: Snapshot, since: Date): P
   let total = 0;
 
   const hasCaps = next.agents.all().some((agent) => isUnderCap(next, agent));
-  for await (const group of callGroupsSince(database, hasCaps ? monthStart : new Date(from))) {
+  const groups = callGroupsSince(database, hasCaps ? monthStart : new Date(from), {
+    byMinute: hasCaps,
+  });
+  for await (const group of groups) {
     const { agent, resource } = group;
     const was = fateOf(group);
     const { fate, reason, charge } = judge(next, group);
@@ -72,7 +75,7 @@ export async function replay(database: Database, next: Snapshot, since: Date): P
     const ran = group.outcome !== 'rejected' && group.errorCode !== 'approval_pending';
     const runs = was !== undefined && charge && (ran || was !== fate);
     const paid = runs ? spend(balances, next, group, charge) : { calls: group.calls };
-    if (group.minute.getTime() < from) continue;
+    if (group.at.getTime() < from) continue;
 
     total += group.calls;
     if (was === undefined) continue;
@@ -137,7 +140,7 @@ function judge(next: Snapshot, { agent: name, resource }: CallGroup): Judgement 
 function spend(
   balances: Balances,
   next: Snapshot,
-  { minute: at, calls }: CallGroup,
+  { at, calls }: CallGroup,
   { agent, micros }: NonNullable<Judgement['charge']>,
 ): { calls: number; reason?: string } {
   const accounts = accountsOf(next, agent);

@@ -112,6 +112,8 @@ Would be newly allowed:
 Would cost otherwise, in micros:
  helpdesk tool:crm/dearer 50 → 90
 `);
+  const same = await sluice.command(['preflight', sluice.env.SLUICE_CONFIG, '--against', '7d']);
+  expect(same.stdout).toMatch(/Held 18 calls.*\nEvery one would end as it did.\nRules/);
   expect(crm.calls).toHaveLength(before.dispatched);
   expect(await sluice.admin.get('/api/config/status')).toMatchObject({ revision: before.revision });
 });
