@@ -1,26 +1,16 @@
-import mongoose, { type ClientSession, type Connection } from 'mongoose';
+import mongoose, { type ClientSession, type Connection, type mongo } from 'mongoose';
 import type { Logger } from 'pino';
 import { StartupError } from '../problem.ts';
 
 export type Database = Connection;
 
+const CONNECT_ATTEMPTS = 10;
 const TRANSACTION_TIMEOUT_MS = 20_000;
 const QUERY_TIMEOUT_MS = 20_000;
 
 export async function openDatabase(uri: string, log: Logger): Promise<Database> {
   try {
-    const database = await mongoose
-      .createConnection(uri, {
-        // Nothing is written, not even an index, until the key and the format are checked.
-        autoCreate: false,
-        autoIndex: false,
-        bufferCommands: false,
-        ignoreUndefined: true,
-        heartbeatFrequencyMS: 2_000,
-        serverSelectionTimeoutMS: 3_000,
-        writeConcern: { w: 'majority' },
-      })
-      .asPromise();
+    const database = await connect(uri);
     database.on('disconnected', () => log.debug('MongoDB is disconnected'));
     database.on('error', (error: Error) => log.error({ err: error }, 'MongoDB failed'));
     await requireReplicaSet(database);
@@ -29,6 +19,34 @@ export async function openDatabase(uri: string, log: Logger): Promise<Database> 
     if (error instanceof StartupError) throw error;
     throw new StartupError(`MongoDB cannot be reached (${(error as Error).message}).`);
   }
+}
+
+/** A call must hear of an outage within seconds, but on a busy machine a start can take longer. */
+async function connect(uri: string): Promise<Database> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await mongoose
+        .createConnection(uri, {
+          // Nothing is written, not even an index, until the key and the format are checked.
+          autoCreate: false,
+          autoIndex: false,
+          bufferCommands: false,
+          ignoreUndefined: true,
+          heartbeatFrequencyMS: 2_000,
+          serverSelectionTimeoutMS: 3_000,
+          writeConcern: { w: 'majority' },
+        })
+        .asPromise();
+    } catch (error) {
+      if (attempt === CONNECT_ATTEMPTS || !isOnlySlow(error)) throw error;
+    }
+  }
+}
+
+function isOnlySlow(error: unknown): boolean {
+  if (!(error instanceof mongoose.Error.MongooseServerSelectionError)) return false;
+  const { servers } = (error as unknown as { reason: mongo.TopologyDescription }).reason;
+  return servers.values().every((server) => !server.error);
 }
 
 async function requireReplicaSet(database: Database): Promise<void> {
