@@ -23,14 +23,14 @@ function damaged(sample) {
   return fc.oneof(anything, ...deeper.map((arbitrary) => ({ arbitrary, weight: 5 })));
 }
 
-test('whatever an entry holds, it is listed or left out for a reason', () => {
+test('whatever an entry holds, it is listed or left out for a reason', async () => {
   const rows = everyWay({ origin: 'https://mcp.example.com' });
   const readings = fc.oneof(
     ...rows.map((each) => damaged(each).map(read)),
     ...rows.map((each) => damaged(each.server).map(read)),
     damaged(CONTAINER).map((entry) => readDockerEntry('folders', entry)),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(readings, ({ item, leftOut }) => {
       if (item)
         expect(cardOf(item)).toMatchObject({
@@ -43,9 +43,9 @@ test('whatever an entry holds, it is listed or left out for a reason', () => {
   );
 });
 
-test("no value takes a per-account address out of its vendor's domain", () => {
+test("no value takes a per-account address out of its vendor's domain", async () => {
   const value = fc.string({ unit: fc.constantFrom(...'ab.-/@:#?\\%{} '.split('')) });
-  fc.assert(
+  await fc.assert(
     fc.property(value, value, (account, space) => {
       let url;
       try {
