@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import type { Outbound } from '../core/outbound/outbound.ts';
@@ -33,7 +34,8 @@ export function chooseDriver(options: DriverOptions): SandboxDriver {
     ));
   /** Clearing up is no reason to install bubblewrap, or to complain that there is no driver. */
   const driverWithLeftovers = async () => {
-    const mayHaveAny = chosen !== undefined || existsSync(ownFolder(options));
+    const mayHaveAny =
+      chosen !== undefined || options.choice === 'docker' || existsSync(ownFolder(options));
     return mayHaveAny ? driver().catch(() => undefined) : undefined;
   };
   return {
@@ -45,6 +47,22 @@ export function chooseDriver(options: DriverOptions): SandboxDriver {
 }
 
 async function findConfinement(options: DriverOptions): Promise<Confinement> {
+  if (options.choice === 'bubblewrap') return openBubblewrap(options);
+  const { DockerEngine } = await import('../core/sandbox/drivers/docker.ts');
+  const engine = await DockerEngine.open(options).catch((error: Error) => {
+    if (options.choice === 'auto') return undefined;
+    throw new SandboxFailure(
+      'no_driver',
+      `No Docker engine answers (${error.message}). Start one, or set DOCKER_HOST.`,
+    );
+  });
+  if (!engine) return openBubblewrap(options);
+  // Tells the next start that there may be something to clear up.
+  await mkdir(ownFolder(options), { recursive: true, mode: 0o700 });
+  return engine;
+}
+
+async function openBubblewrap(options: DriverOptions): Promise<Confinement> {
   if (process.platform !== 'linux')
     throw new SandboxFailure(
       'no_driver',

@@ -1,5 +1,6 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { withLock } from './lock.js';
 import { cacheFolder, findOnPath, runStep } from './shell.js';
 
 /**
@@ -15,15 +16,18 @@ export function condaPackage(name, version) {
 
   const micromamba = findOnPath('micromamba');
   if (!micromamba) return undefined;
-  rmSync(prefix, { recursive: true, force: true });
-  runStep(`Installing ${name} ${version}`, micromamba, [
-    'create',
-    '--yes',
-    `--prefix=${prefix}`,
-    '--override-channels',
-    '--channel=conda-forge',
-    `${name}=${version}`,
-  ]);
-  writeFileSync(completeMark, '');
+  withLock(`${prefix}.lock`, () => {
+    if (existsSync(completeMark)) return;
+    rmSync(prefix, { recursive: true, force: true });
+    runStep(`Installing ${name} ${version}`, micromamba, [
+      'create',
+      '--yes',
+      `--prefix=${prefix}`,
+      '--override-channels',
+      '--channel=conda-forge',
+      `${name}=${version}`,
+    ]);
+    writeFileSync(completeMark, '');
+  });
   return prefix;
 }
