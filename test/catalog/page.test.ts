@@ -1,7 +1,7 @@
 // Set SLUICE_TEST_SCREENSHOTS=1 to leave a picture of each view in test/screenshots.
-import { AxeBuilder } from '@axe-core/playwright';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { launchBrowser, openPage, setUpOwner } from '../support/browser.ts';
+import { expectSound } from '../support/screen.ts';
 import {
   CONTAINER,
   everyWay,
@@ -47,13 +47,6 @@ beforeAll(async () => {
 afterEach(() => expect(page.faults.splice(0)).toEqual([]));
 afterAll(() => stack.disposeAsync());
 
-async function expectAccessible(name) {
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
-  expect(violations.map(({ id, nodes }) => `${name}: ${id} at ${nodes[0].html}`)).toEqual([]);
-  if (process.env.SLUICE_TEST_SCREENSHOTS)
-    await page.screenshot({ path: `test/screenshots/catalog-${name}.png` });
-}
-
 async function open(title, verb = 'Connect') {
   await page.goto('/connectors');
   await page.field('Search connectors').fill(title);
@@ -70,7 +63,7 @@ test('a section opens whole, most-starred first, a page at a time', async () => 
   await page.shows('63 servers');
   const titles = page.getByRole('heading', { level: 3 });
   expect((await titles.allInnerTexts()).slice(2, 5)).toEqual(['Square', 'Ledger 59', 'Ledger 58']);
-  await expectAccessible('section');
+  await expectSound(page, 'section');
   await page.button('Show more').click();
   await expect.poll(() => titles.count()).toBe(63);
 });
@@ -84,7 +77,7 @@ test("a registry's text stays text", async () => {
 test('an open server shows its tools at once, and connects with the ticked ones', async () => {
   await open('Free');
   await dialog.getByRole('checkbox', { name: 'erase', checked: false }).waitFor();
-  await expectAccessible('open');
+  await expectSound(page, 'open');
   await page.confirm('Connect');
   await page.waitForURL('/connectors/free');
   expect((await sluice.admin.get('/api/connectors/free')).eligible_tools).toEqual(['look_up']);
@@ -106,7 +99,7 @@ test('a package is installed with its variables', async () => {
   await open('Printer');
   await page.field('PRINTER_KEY').fill('hush-hush');
   await page.field('PRINTER_TRAY (optional)').selectOption('lower');
-  await expectAccessible('package');
+  await expectSound(page, 'package');
   await page.confirm('Install');
   await page.waitForURL('/connectors/printer');
   const { stdio } = await sluice.admin.get('/api/connectors/printer');
@@ -127,11 +120,11 @@ test('a vendor says what it needs first, and a container that it cannot be insta
   await open('GitHub');
   await dialog.getByText('OAuth', { exact: true }).click();
   await expect.poll(() => page.field('Redirect URI').inputValue()).toContain(sluice.url);
-  await expectAccessible('vendor');
+  await expectSound(page, 'vendor');
 
   await open('Folders', 'About');
   await page.shows('cannot be installed yet');
-  await expectAccessible('container');
+  await expectSound(page, 'container');
 });
 
 test('an uploaded SVG is shown, and runs nothing even when it is opened on its own', async () => {
@@ -145,7 +138,7 @@ test('an uploaded SVG is shown, and runs nothing even when it is opened on its o
     .field('Icon')
     .setInputFiles({ name: 'a.svg', mimeType: 'image/svg+xml', buffer: Buffer.from(svg) });
   await page.locator('table img.shown').waitFor();
-  await expectAccessible('custom');
+  await expectSound(page, 'custom');
 
   await page.goto(`/api/connectors/icon?key=connector:${name}`);
   expect(await page.locator('circle').count()).toBe(1);
@@ -160,11 +153,11 @@ test('the page shows what is installed, and its sources say what they left out',
     .getByRole('link', { name: 'free' })
     .waitFor();
   await page.button('Connect Notion').first().waitFor();
-  await expectAccessible('page');
+  await expectSound(page, 'page');
 
   await page.link('Sources').click();
   await page.shows('No pinned version');
-  await expectAccessible('sources');
+  await expectSound(page, 'sources');
   await page.getByRole('button', { name: /No pinned version/ }).click();
   await dialog.getByText('Its version is "latest".').waitFor();
 });

@@ -3,6 +3,8 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
+import { npmPackage, row, settled, startOnline, startRegistry } from '../catalog/registry.ts';
+import { connectVendor, startVendor } from '../oauth/vendor.ts';
 import { wireClient } from '../support/agent.ts';
 import { startSharedBackends } from '../support/backends.ts';
 import { startSluice } from '../support/sluice.ts';
@@ -24,25 +26,59 @@ async function save(name, handle) {
   if (!existsSync(file)) writeFileSync(file, `${JSON.stringify(history, null, 2)}\n`);
 }
 
+async function recordApprovals() {
+  await using sluice = await startSluice({ env: { SLUICE_APPROVAL_EXPIRY_S: '15' } });
+  await using upstream = await startUpstream({ tools: [actionTool('send')] });
+  const { name } = await sluice.admin.addConnector(upstream);
+  const { key } = await sluice.admin.addAgent([`connector:${name}`]);
+  const client = wireClient(sluice, key, { bridge: name });
+
+  await withTemporal(sluice, async ({ workflow }) => {
+    for (const [ending, decision] of [['executed', 'approve'], ['denied', 'deny'], ['expired']]) {
+      const { approvalId } = await client.call('send', { ending });
+      const handle = workflow.getHandle(`approval-${approvalId}`);
+      const isWaiting = ({ events }) => events.some((event) => event.timerStartedEventAttributes);
+      while (!(await handle.fetchHistory().then(isWaiting, () => false))) await sleep(100);
+      if (decision) await sluice.admin.decide(approvalId, decision);
+      await save(`approval-${ending}`, handle);
+    }
+  });
+}
+
+async function recordUpkeep() {
+  await using registry = await startRegistry({
+    pageSize: 1,
+    rows: ['one', 'two'].map((name) => row(name, npmPackage(name))),
+  });
+  await using sluice = await startOnline(registry, { DOCKER_CATALOG_URL: '' });
+  await using upstream = await startUpstream();
+  await settled(sluice);
+  for (const name of ['first', 'second']) await sluice.admin.addConnector(upstream, { name });
+
+  await withTemporal(sluice, async ({ workflow }) => {
+    const run = async (workflowId, type, ...args) =>
+      save(workflowId, await workflow.start(type, { workflowId, taskQueue: 'sluice', args }));
+    await run('repair', 'repair');
+    await run('check-round', 'checkRound', 1_000);
+    await run('connector-check', 'connectorCheck', 'first');
+    await run('registry-sync', 'registrySync');
+  });
+}
+
+async function recordRenewal() {
+  await using sluice = await startSluice();
+  await using vendor = await startVendor({ lives: [12] });
+  const { name, path, agent } = await connectVendor(sluice, vendor);
+  const { _id } = await sluice.withDatabase((db) => db.collection('oauth_grants').findOne());
+  while (vendor.refreshes === 0) await sleep(100);
+  await sleep(1_000);
+  await sluice.admin.delete(`/api/agents/${agent.name}`);
+  await sluice.admin.delete(path);
+  await withTemporal(sluice, ({ workflow }) =>
+    save('oauth-renewal', workflow.getHandle(`oauth-renewal-${name}-${_id}`)),
+  );
+}
+
 await using stack = new AsyncDisposableStack();
 stack.defer(await startSharedBackends());
-const sluice = stack.use(await startSluice({ env: { SLUICE_APPROVAL_EXPIRY_S: '15' } }));
-const upstream = stack.use(await startUpstream({ tools: [actionTool('send')] }));
-const { name } = await sluice.admin.addConnector(upstream);
-const { key } = await sluice.admin.addAgent([`connector:${name}`]);
-const client = wireClient(sluice, key, { bridge: name });
-
-await withTemporal(sluice, async ({ workflow }) => {
-  for (const [ending, decision] of [['executed', 'approve'], ['denied', 'deny'], ['expired']]) {
-    const { approvalId } = await client.call('send', { ending });
-    const handle = workflow.getHandle(`approval-${approvalId}`);
-    const isWaiting = ({ events }) => events.some((event) => event.timerStartedEventAttributes);
-    while (!(await handle.fetchHistory().then(isWaiting, () => false))) await sleep(100);
-    if (decision) await sluice.admin.decide(approvalId, decision);
-    await save(`approval-${ending}`, handle);
-  }
-  await save(
-    'repair',
-    await workflow.start('repair', { workflowId: 'repair', taskQueue: 'sluice' }),
-  );
-});
+await Promise.all([recordApprovals(), recordUpkeep(), recordRenewal()]);

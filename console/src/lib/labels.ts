@@ -53,13 +53,25 @@ export function toolStates({ source }: Pick<Connector, 'source'>): Labels<Tool['
   return source === 'file' ? DISCOVERY_STATES : TOOL_STATES;
 }
 
-export const CONNECTOR_STATUSES: Labels<Connector['status']> = {
+const CONNECTOR_STATUSES: Labels<Connector['status']> = {
   connected: { label: 'Connected', tone: 'success' },
   failing: { label: 'Failing', tone: 'danger' },
   unauthorized: { label: 'Credential refused', tone: 'danger' },
   unchecked: { label: 'Not checked yet' },
   disabled: { label: 'Disabled' },
 };
+
+const WAITS: Labels<NonNullable<Connector['waits_for']>> = {
+  authorization: { label: 'Not authorized yet', tone: 'warning' },
+  sandbox: { label: 'Stored, not run' },
+};
+
+export function connectorStatus({
+  status,
+  waits_for: wait,
+}: Pick<Connector, 'status' | 'waits_for'>): Labels<string>[string] {
+  return wait && status !== 'disabled' ? WAITS[wait] : CONNECTOR_STATUSES[status];
+}
 
 export const SCOPES: Labels<Connector['scope']> = {
   organization: { label: 'Organization', hint: 'Any team can be allowed to use it.' },

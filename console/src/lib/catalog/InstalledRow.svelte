@@ -1,6 +1,6 @@
 <script lang="ts">
   import ConnectorTable from '#lib/connectors/ConnectorTable.svelte';
-  import { CONNECTOR_STATUSES } from '#lib/labels.ts';
+  import { connectorStatus } from '#lib/labels.ts';
   import { can } from '#lib/session.ts';
   import Badge from '#lib/ui/Badge.svelte';
   import Button from '#lib/ui/Button.svelte';
@@ -29,7 +29,7 @@
     <ConnectorTable label="Installed connectors" {connectors} />
   {:else}
     <ul class="row">
-      {#each first as { name, icon, status, tools_to_review } (name)}
+      {#each first as { name, icon, status, waits_for, tools_to_review } (name)}
         <li class="panel row">
           <ServerIcon key={icon} {name} rem={1.5} />
           {#if can('organization.settings.manage')}
@@ -38,7 +38,7 @@
             <strong>{name}</strong>
           {/if}
           {#if status !== 'connected'}
-            <Badge {...CONNECTOR_STATUSES[status]} />
+            <Badge {...connectorStatus({ status, waits_for })} />
           {:else if tools_to_review > 0}
             <Badge tone="warning">{tools_to_review} to review</Badge>
           {/if}

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { goto } from '$app/navigation';
   import RefreshCw from '@lucide/svelte/icons/refresh-cw';
+  import { addressValue } from '#lib/address.ts';
   import { Action } from '#lib/api/action.svelte.ts';
   import { api } from '#lib/api/client.ts';
   import type { Connector } from '#lib/api/types.ts';
@@ -12,7 +13,7 @@
 
   const { connector }: { connector: Connector } = $props();
   const params = $derived({ name: connector.name });
-  let isEditing = $state(false);
+  let isEditing = $state(addressValue('edit') !== '');
 
   const check = new Action(async () => {
     const { error, tools } = await api('POST /api/connectors/{name}/check', { params });

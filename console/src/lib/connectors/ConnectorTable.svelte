@@ -2,7 +2,7 @@
   import type { Installed } from '#lib/catalog/catalog.ts';
   import ChangeIcon from '#lib/catalog/ChangeIcon.svelte';
   import ServerIcon from '#lib/catalog/ServerIcon.svelte';
-  import { CONNECTOR_STATUSES, SCOPES } from '#lib/labels.ts';
+  import { connectorStatus, SCOPES } from '#lib/labels.ts';
   import { can } from '#lib/session.ts';
   import Badge from '#lib/ui/Badge.svelte';
   import Table from '#lib/ui/Table.svelte';
@@ -30,7 +30,7 @@
           {/if}
         </div>
       </td>
-      <td><Badge {...CONNECTOR_STATUSES[connector.status]} /></td>
+      <td><Badge {...connectorStatus(connector)} /></td>
       <td>
         <div class="row tight">
           {connector.eligible_tools.length}

@@ -2,7 +2,7 @@
   import { SLOW_POLL_MS } from '#lib/api/live.ts';
   import { read, readAll } from '#lib/api/queries.ts';
   import { count } from '#lib/format.ts';
-  import { CONNECTOR_STATUSES } from '#lib/labels.ts';
+  import { connectorStatus } from '#lib/labels.ts';
   import { can } from '#lib/session.ts';
   import Badge from '#lib/ui/Badge.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
@@ -30,11 +30,11 @@
           ]
         : []),
       ...enabled
-        .filter(({ status }) => CONNECTOR_STATUSES[status].tone === 'danger')
-        .map(({ name, status }) => ({
+        .filter((connector) => connectorStatus(connector).tone === 'danger')
+        .map(({ name, ...standing }) => ({
           href: `/connectors/${name}`,
           text: `${name} failed its last check`,
-          badge: CONNECTOR_STATUSES[status],
+          badge: connectorStatus(standing),
         })),
       ...enabled
         .filter(({ tools_to_review }) => tools_to_review > 0)

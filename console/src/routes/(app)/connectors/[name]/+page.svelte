@@ -6,7 +6,7 @@
   import ConnectionFailure from '#lib/connectors/ConnectionFailure.svelte';
   import ConnectorActions from '#lib/connectors/ConnectorActions.svelte';
   import ConnectorFacts from '#lib/connectors/ConnectorFacts.svelte';
-  import { CONNECTOR_STATUSES } from '#lib/labels.ts';
+  import { connectorStatus } from '#lib/labels.ts';
   import Authorization from '#lib/oauth/Authorization.svelte';
   import { awaitsFirstReview } from '#lib/oauth/review.ts';
   import ToolReview from '#lib/tools/ToolReview.svelte';
@@ -24,9 +24,7 @@
 
 <PageHeader title={params.name} back={{ label: 'Connectors', href: '/connectors' }}>
   {#snippet badges()}
-    {#if query.data && !query.data.waits_for}<Badge
-        {...CONNECTOR_STATUSES[query.data.status]}
-      />{/if}
+    {#if query.data}<Badge {...connectorStatus(query.data)} />{/if}
   {/snippet}
   {#if query.data}<ConnectorActions connector={query.data} />{/if}
 </PageHeader>
