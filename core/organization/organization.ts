@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { answerTo } from '../storage/database.ts';
 import { Draft } from './draft.ts';
 import { refuseDeclarations } from './files-only.ts';
 import type { Source } from './names.ts';
@@ -80,7 +81,7 @@ export class Organization extends EventEmitter<{ changed: [] }> {
 
   async #read(): Promise<void> {
     const startedAt = performance.now();
-    const { revision, writes } = await this.#store.readSince(this.snapshot.revision);
+    const { revision, writes } = await answerTo(this.#store.readSince(this.snapshot.revision));
     this.#confirmedAt = startedAt;
     if (revision === this.snapshot.revision) return;
     this.snapshot.apply(revision, writes);

@@ -20,6 +20,8 @@ export const PROGRESS_CEILING = 10;
 const NOTIFY_TIMEOUT_MS = 10_000;
 /** A reply normally ends right after its answer; one that stays open is cut. */
 const LINGER_MS = 1_000;
+/** Each answer to a server's request takes a connection, and all connectors share the supply. */
+const MAX_ANSWERS_IN_FLIGHT = 16;
 
 const MODERN_ENVELOPE = {
   [META.protocolVersion]: MODERN_VERSION,
@@ -53,6 +55,7 @@ export class Session implements TransportOwner {
   readonly transport: Transport;
   readonly #pending = new Map<Json | undefined, Pending>();
   #lastId = 0;
+  #answersInFlight = 0;
   #closeWhenIdle = false;
 
   constructor(endpoint: Endpoint, transport: TransportName, protocol?: string) {
@@ -130,10 +133,14 @@ export class Session implements TransportOwner {
     const { id, method } = message;
     if (method === undefined) return this.#pending.get(id)?.settle(answerOf(message));
     if (id !== undefined) {
+      if (this.#answersInFlight === MAX_ANSWERS_IN_FLIGHT) return;
+      this.#answersInFlight++;
       // Sluice declares no capability, so a ping is all that a server may ask of it.
       const answer =
         method === 'ping' ? { result: {} } : rpcError(RPC_CODE.methodNotFound, 'Method not found');
-      this.#post({ id, ...answer }, NOTIFY_TIMEOUT_MS).catch(() => {});
+      void this.#post({ id, ...answer }, NOTIFY_TIMEOUT_MS)
+        .catch(() => {})
+        .then(() => this.#answersInFlight--);
     } else if (method === 'notifications/progress') {
       const { progressToken, ...progress } = objectOrEmpty(message.params);
       this.#pending.get(progressToken)?.progress(progress);
