@@ -59,6 +59,9 @@ export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
         icon: Plug,
         permission: 'catalog.read',
       },
+      { label: 'Tool sets', href: '/tool-sets', icon: Boxes, permission: 'catalog.read' },
+      { label: 'Rules', href: '/rules', icon: ScanSearch, permission: MANAGE },
+      { label: 'Configuration', href: '/configuration', icon: FileCode, permission: MANAGE },
     ],
   },
   {
@@ -78,6 +81,7 @@ export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
         icon: Bot,
         permission: 'agents.manage',
       },
+      { label: 'Access check', href: '/access', icon: KeyRound, permission: 'agents.manage' },
     ],
   },
   {
