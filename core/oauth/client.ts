@@ -9,7 +9,7 @@ import type { Foundation } from '../services.ts';
 import { type AuthorizationOffer, hasOnlyPrivateAddresses } from './discovery.ts';
 import { asOAuthFailure, OAuthFailure } from './failure.ts';
 import { guardedFetch } from './fetch.ts';
-import type { OAuthClient } from './model.ts';
+import { type Grant, isFor, type OAuthClient } from './model.ts';
 
 const AUTH_METHODS = ['none', 'client_secret_post', 'client_secret_basic'];
 /** OpenID providers take a plain http redirect to this machine only from a native client. */
@@ -104,6 +104,21 @@ async function register(
     throw asOAuthFailure(error, 'The answer to the registration');
   });
   return registered.client_secret ? registered : { client_id: registered.client_id };
+}
+
+/** An app's secret may have been changed since the authorization, at the vendor and in Sluice. */
+export function withCurrentSecret({ credentials, organization }: Foundation, grant: Grant): Grant {
+  const connector = organization.snapshot.connectors.get(grant.connector);
+  const connection = isFor(grant, connector) ? connector.connection : undefined;
+  if (connection?.auth.kind !== 'oauth' || !connection.auth.app?.secret) return grant;
+  const { clientId, secret, tokenEndpoint } = connection.auth.app;
+  const { client } = grant;
+  if (tokenEndpoint && tokenEndpoint !== client.metadata.token_endpoint) return grant;
+  const app = {
+    client_id: clientId,
+    client_secret: credentials.reveal(connection).secrets.get(secret),
+  };
+  return { ...grant, client: { ...client, information: withAuthMethod(app, client.metadata) } };
 }
 
 /** Servers disagree on whether Basic credentials are percent-encoded; on a form they agree. */

@@ -1,6 +1,7 @@
 // Renewing and revoking. Calls, checks and the workflow all come here, and take turns by one lease.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Foundation } from '../services.ts';
+import { withCurrentSecret } from './client.ts';
 import { asOAuthFailure, type OAuthFailure } from './failure.ts';
 import {
   type Grant,
@@ -62,7 +63,8 @@ export class Upkeep {
       const grant = await this.#store.read(seen._id);
       if (!grant || grant.expired) return grant;
       if (!hasSameTokens(grant, seen) || grant.failures !== seen.failures) return grant;
-      if (await this.#store.lease(grant)) await this.#refresh(grant);
+      if (await this.#store.lease(grant))
+        await this.#refresh(withCurrentSecret(this.#foundation, grant));
       else await sleep(LEASE_POLL_MS);
     }
   }

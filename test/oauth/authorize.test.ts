@@ -183,6 +183,21 @@ describe('an app of your own', () => {
     expect((await connected.detail()).oauth.client_secret).toMatch(/^secret:\/\//);
   });
 
+  test('a secret that was changed at the vendor and here renews the grant that exists', async () => {
+    await using vendor = await startVendor({ clients: [app] });
+    const connected = await connectVendor(sluice, vendor, { oauth });
+    const rotated = 'the-next-secret-of-the-app';
+    (await vendor.provider.Client.find('own')).clientSecret = rotated;
+    await admin.patch(connected.path, { oauth: { ...oauth, client_secret: rotated } });
+
+    await vendor.dropAccessToken();
+    expect((await connected.call()).code).toBeUndefined();
+    await admin.delete(`/api/agents/${connected.agent.name}`);
+    await admin.delete(connected.path);
+    expect(vendor.paths.at(-1)).toMatch(/revocation$/);
+    expect(await vendor.knownTokens()).not.toContain(vendor.issued.at(-1).refresh_token);
+  });
+
   test('its secret follows to no other address or token endpoint', async () => {
     await using vendor = await startVendor({ clients: [app] });
     await using elsewhere = await startUpstream();
@@ -255,4 +270,20 @@ describe('metadata', () => {
     expect(document.client_id).toBe('https://localhost/api/oauth/client.json');
     expect((await admin.request('GET', '/api/oauth/client.json')).status).toBe(404);
   });
+});
+
+test('a client ID metadata document alone authorizes and renews', async () => {
+  await using secure = await sluice.replica({
+    role: 'api',
+    env: { SLUICE_PUBLIC_URL: 'https://localhost' },
+  });
+  await using vendor = await startVendor({
+    fetchDocument: (address) => fetch(secure.url + new URL(address).pathname),
+  });
+  const connected = await connectVendor(secure, vendor);
+  expect((await connected.detail()).authorization.client).toBe('metadata_document');
+
+  await vendor.dropAccessToken();
+  expect((await connected.call()).result).toBeDefined();
+  expect([vendor.refreshes, vendor.registrations]).toEqual([1, []]);
 });

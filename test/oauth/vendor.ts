@@ -22,7 +22,8 @@ export const sendJson = (response, status, body, headers) =>
  *
  * `lives` are the seconds that its next access tokens live; after them, an hour. `metadata`,
  * `resourceMetadata` and `challenge` amend what it publishes. `intercept(request, response)`
- * returns true to take over a request to the authorization server.
+ * returns true to take over a request to the authorization server. With `fetchDocument(url)`, it
+ * takes client ID metadata documents and registers nobody.
  */
 export async function startVendor({ clients, kind, tools, lives = [], ...options } = {}) {
   const server = createServer((request, response) => void authorize(request, response));
@@ -86,6 +87,7 @@ export async function startVendor({ clients, kind, tools, lives = [], ...options
   return Object.assign(vendor, {
     url: upstream.url,
     upstream,
+    provider,
     tokens: () =>
       vendor.issued.flatMap((answer) => [answer.access_token, answer.refresh_token ?? []]).flat(),
     /** Those that it has not revoked. */
@@ -108,6 +110,7 @@ function providerFor(vendor, resource, clients) {
   const provider = new Provider(vendor.issuer, {
     clients,
     adapter: memory,
+    ...(vendor.fetchDocument && { fetch: (url) => vendor.fetchDocument(url) }),
     jwks: { keys: [key] },
     cookies: { keys: ['a key for tests'] },
     clockTolerance: 0,
@@ -125,7 +128,8 @@ function providerFor(vendor, resource, clients) {
     },
     features: {
       devInteractions: { enabled: false },
-      registration: { enabled: !clients },
+      registration: { enabled: !clients && !vendor.fetchDocument },
+      clientIdMetadataDocument: { enabled: Boolean(vendor.fetchDocument), ack: 'draft-03' },
       revocation: { enabled: true, allowedPolicy: () => true },
       resourceIndicators: {
         getResourceServerInfo: () => ({ scope: SCOPES.join(' '), audience: resource }),
