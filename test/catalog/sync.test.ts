@@ -142,6 +142,15 @@ test('keeps the old catalog when no server at all can be reached', async () => {
   expect(await listed()).toHaveLength(30);
 });
 
+test.each([[[]], [null], [[{ renamed: 'fields' }, 7]]])(
+  'keeps the old catalog when the registry suddenly lists %j',
+  async (rows) => {
+    registry.intercept = (_, response) => response.end(JSON.stringify({ servers: rows }));
+    expect((await syncNow(sluice)).registry.failure?.message).toMatch(/no entry that can be read/);
+    expect(await listed()).toHaveLength(30);
+  },
+);
+
 test('leaves nothing but names of steps and counts in its histories', async () => {
   const payloads = [];
   const query = 'WorkflowType = "registrySync"';

@@ -2,12 +2,12 @@ import type { Reason } from '../model.ts';
 import type { Generation } from '../store.ts';
 import { saveProgress, SyncFailure, type SyncRun, type SyncStep } from './run.ts';
 
-/** When this many servers answered last time and none does now, the fault is on our side. */
-const TOO_MANY_TO_BE_DOWN = 10;
+/** So many servers do not all go in one day: the source or our own network is at fault. */
+const TOO_MANY_TO_BE_GONE = 10;
 
 export async function swapIn(run: SyncRun): Promise<SyncStep> {
   const { entries } = run.store;
-  const { id, address } = run.progress;
+  const { id, address, read } = run.progress;
   const [listed, answered, reasons] = await Promise.all([
     entries.countDocuments({ generation: id, state: 'listed' }),
     entries.countDocuments({ generation: id, answered: true }),
@@ -19,8 +19,10 @@ export async function swapIn(run: SyncRun): Promise<SyncStep> {
   const leftOut: Generation['leftOut'] = Object.fromEntries(
     reasons.map(({ _id, count }) => [_id, count]),
   );
-  const answeredBefore = run.state.live?.address === address ? run.state.live.answered : 0;
-  if (answered === 0 && Math.min(answeredBefore, leftOut.down ?? 0) >= TOO_MANY_TO_BE_DOWN)
+  const before = run.state.live?.address === address ? run.state.live : { listed: 0, answered: 0 };
+  if (read === (leftOut.invalid ?? 0) && before.listed >= TOO_MANY_TO_BE_GONE)
+    throw new SyncFailure('Its answer has no entry that can be read.');
+  if (answered === 0 && Math.min(before.answered, leftOut.down ?? 0) >= TOO_MANY_TO_BE_GONE)
     throw new SyncFailure("None of its servers could be reached. Check Sluice's own network.");
 
   const live: Generation = { id, address, syncedAt: new Date(), listed, leftOut, answered };
