@@ -7,6 +7,7 @@ import { checkSoon } from './check-soon.ts';
 
 const SHORTEST_PAUSE_MS = 1_000;
 const LONGEST_PAUSE_MS = 5 * 60_000;
+const LASTING_STREAM_MS = 10_000;
 
 /** Keeps a stream open to each server that says it announces changes to its tools. */
 export function followAnnouncements(services: Services): void {
@@ -39,11 +40,12 @@ export function followAnnouncements(services: Services): void {
 }
 
 async function keepListening(services: Services, name: string, signal: AbortSignal): Promise<void> {
-  let pauseMs = SHORTEST_PAUSE_MS;
+  let pauseMs = 0;
   let wasAway = false;
   while (!signal.aborted) {
-    const startedAt = Date.now();
+    let listeningSince: number | undefined;
     const onListening = () => {
+      listeningSince = Date.now();
       // A server that was down may have come back as a new version, with nobody there to be told.
       if (wasAway) checkSoon(services, name);
       wasAway = false;
@@ -59,10 +61,15 @@ async function keepListening(services: Services, name: string, signal: AbortSign
       services.log.debug({ err: error, connector: name }, 'Not listening for changed tools');
       wasAway = true;
     }
-    if (Date.now() - startedAt > pauseMs) pauseMs = SHORTEST_PAUSE_MS;
+    pauseMs = pauseAfter(pauseMs, listeningSince ? Date.now() - listeningSince : 0);
     await sleep(pauseMs, undefined, { signal }).catch(() => {});
-    pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS);
   }
+}
+
+/** Many servers declare announcements and offer no stream, so only one that lasted ends the back-off. */
+export function pauseAfter(lastPauseMs: number, listenedMs: number): number {
+  if (listenedMs >= LASTING_STREAM_MS) return SHORTEST_PAUSE_MS;
+  return Math.min(Math.max(lastPauseMs * 2, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS);
 }
 
 async function listenOnce(
