@@ -31,6 +31,7 @@ const URL_PASSWORD =
 const URL_USER = /:\/\/([^\s/:@]{1,512})(?=[:@])(?::[^\s/@]{0,512})?@/dg;
 const BEARER = /\b(?:Bearer|Basic) +([\w.~+/=-]{8,})/dg;
 const KEY = /(?<![\w.%-])([\w.-]{1,80})(\\?["']? {0,8}[=:] {0,8})(?!\/\/)/g;
+const FLAG_AND_VALUE = /(?<!\S)--([\w.-]{1,80}) {1,8}(?!--)("[^"]*"|'[^']*'|\S+)/g;
 const QUOTED_VALUE = /\\"(.*?)(?:\\"|$)|"((?:[^"\\]|\\.)*)|'([^']*)/dsy;
 const RUN = /[\w.~+/-]{16,}/g;
 const RUN_IN_URL = /[\w.~+-]{16,}/g;
@@ -56,7 +57,12 @@ export function namesSecret(name: string): boolean {
 export function secretSpans(text: string, name = ''): SecretSpan[] {
   if (namesSecret(name) && !SETTING.test(text))
     return [{ start: AUTH_SCHEME.exec(text)?.[0].length ?? 0, end: text.length, label: name }];
-  return merged([...placedSpans(text), ...namedSpans(text), ...shapedSpans(text, name)]);
+  return merged([
+    ...placedSpans(text),
+    ...namedSpans(text),
+    ...flaggedSpans(text),
+    ...shapedSpans(text, name),
+  ]);
 }
 
 export function holdsSecret(name: string, value: string): boolean {
@@ -87,6 +93,15 @@ function* namedSpans(text: string): Generator<SecretSpan> {
     readTo = end;
     if (!SETTING.test(value))
       yield { start: start + (AUTH_SCHEME.exec(value)?.[0].length ?? 0), end, label: key };
+  }
+}
+
+/** `--token …`, written as one argument. */
+function* flaggedSpans(text: string): Generator<SecretSpan> {
+  for (const { 1: flag = '', 2: value = '', 0: all, index } of text.matchAll(FLAG_AND_VALUE)) {
+    const end = index + all.length;
+    if (namesSecret(flag) && !SETTING.test(value))
+      yield { start: end - value.length, end, label: flag };
   }
 }
 

@@ -46,7 +46,7 @@ export function locateServers(root: Node): Locations {
 }
 
 function isList(key: string, value: Node, path: string[]): boolean {
-  if ((value.type !== 'object' && value.type !== 'array') || isEntry(value)) return false;
+  if ((value.type !== 'object' && value.type !== 'array') || hasCommandOrUrl(value)) return false;
   if (key === 'servers') return path.length === 0 || path.at(-1) === 'mcp';
   if (key === 'mcp') return entriesOf(value).some(({ node }) => isEntry(node));
   return LIST_KEY.test(key);
@@ -71,8 +71,14 @@ function bareEntries(root: Node): Located[] {
 }
 
 function isEntry(node: Node): boolean {
+  return (
+    hasCommandOrUrl(node) ||
+    membersOf(node).some(([key, value]) => key === 'transport' && isEntry(value))
+  );
+}
+
+function hasCommandOrUrl(node: Node): boolean {
   return membersOf(node).some(([key, value]) => {
-    if (key === 'transport') return isEntry(value);
     if (URL_KEYS.includes(key)) return value.type === 'string';
     if (!COMMAND_KEYS.includes(key)) return false;
     return value.type !== 'object' || membersOf(value).some(([inner]) => inner === 'path');

@@ -69,7 +69,7 @@ function splitFlags(
   words: string[],
 ): { flags: [string, string][]; rest: string[] } {
   const flags: [string, string][] = [];
-  // People write "-y name" as one argument.
+  // People write "-y name", or "name --flag", as one argument.
   const rest = words.flatMap((word, index) =>
     index === 0 && /^-\S+ /.test(word) ? splitWords(word) : word,
   );
@@ -79,7 +79,8 @@ function splitFlags(
     const [flag = '', value] = word.split(/=(.*)/s);
     flags.push([flag, value ?? (FLAGS[runner].takesValue.test(flag) ? rest.shift() : '') ?? '']);
   }
-  return { flags, rest };
+  const [first = '', ...args] = rest;
+  return { flags, rest: /^\S+ +--?[a-z]/i.test(first) ? [...splitWords(first), ...args] : rest };
 }
 
 function whyNotInRegistry(spec: string): string {

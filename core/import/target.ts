@@ -25,7 +25,7 @@ export function readTarget(entry: Settings, notes: string[]): Target {
   const connection = connectionOf(entry);
   const target = connection.kind === 'remote' ? connection : readLaunch(connection, notes);
   if (entry.envFile) notes.push('Its file of variables is not read.');
-  if (isSettings(entry.oauth) && entry.oauth.clientId)
+  if ([entry.oauth, entry.auth].filter(isSettings).some((app) => app.clientId ?? app.CLIENT_ID))
     notes.push('Its OAuth app belongs to the client, so Sluice introduces itself instead.');
   if (entry.headersHelper) notes.push('The command that makes its headers is not run.');
   return target.kind === 'remote' ? checkedRemote(target, notes) : checkedLocal(target, notes);

@@ -39,7 +39,8 @@ export interface Template {
   fields: Field[];
 }
 
-const USER_INFO = /(?<=^https?:\/\/)[^/?#]+(?=@)/i;
+const USER_INFO = /(?<=^https?:\/\/)[^/?#]+(?=@)/gi;
+const PARAMETER = /(?<=[?&])([^=&#?]+)=[^&#]+/g;
 
 export function templateOf({ target, inputs }: ServerEntry): Template {
   const fields = new Map<string, Field>();
@@ -105,10 +106,19 @@ export function templateOf({ target, inputs }: ServerEntry): Template {
 }
 
 export function spansOf(place: Place, name: string, value: string): SecretSpan[] {
-  const userInfo = place === 'url' ? USER_INFO.exec(value) : null;
-  if (!userInfo) return secretSpans(value, name);
-  const { index: start, 0: text } = userInfo;
-  return merged([{ start, end: start + text.length, label: 'credentials' }, ...secretSpans(value)]);
+  return place === 'url'
+    ? merged([...urlSpans(value), ...secretSpans(value)])
+    : secretSpans(value, name);
+}
+
+/** What every connector's address loses to the vault, however it is added. */
+function* urlSpans(url: string): Generator<SecretSpan> {
+  for (const { 0: text, index: start } of url.matchAll(USER_INFO))
+    yield { start, end: start + text.length, label: 'credentials' };
+  for (const { 0: pair, 1: label = '', index } of url.matchAll(PARAMETER)) {
+    if (looksSecret(label))
+      yield { start: index + label.length + 1, end: index + pair.length, label };
+  }
 }
 
 function hintOf(value: string, { start, end }: Placeholder): string {

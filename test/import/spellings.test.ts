@@ -37,6 +37,8 @@ test.each([
 test.each([
   [['npx', '-y', 'notes@1.2.3', '-y']],
   [['npx -y notes@1.2.3 -y']],
+  [['npx', '-y', 'notes@1.2.3 -y']],
+  [['uvx', 'notes==1.2.3 -y']],
   [['C:\\Program Files\\nodejs\\npx.cmd', '--registry', 'http://localhost', 'notes@1.2.3', '-y']],
   [['cmd.exe', '/d', '/C', 'npx -y notes@1.2.3 -y']],
   [['/bin/zsh', '-lc', 'MODE=x exec npx "notes@1.2.3" -y']],
@@ -94,6 +96,21 @@ test.each([
     fields: [{ secret: true, required: true }],
   });
 });
+
+test.each(['transport', 'url', 'command', 'servers', 'inputs'])(
+  'a server named %s is one among the others',
+  (name) => {
+    const entries = preview(`{"mcpServers": {"${name}": {"url": "${URL}/2"}, ${DOCS}}}`);
+    expect(entries.map((entry) => entry.name)).toEqual([name, 'docs']);
+  },
+);
+
+test.each([{ oauth: { clientId: 'a' } }, { auth: { CLIENT_ID: 'a' } }])(
+  'says that the OAuth app in %j is not taken over',
+  (app) => {
+    expect(one({ url: URL, ...app }).notes).toEqual([expect.stringContaining('OAuth app')]);
+  },
+);
 
 test('leaves settings that only speak of secrets in sight', () => {
   const args = [
@@ -196,6 +213,11 @@ describe('a planted secret is neither shown nor stored in the clear', () => {
     (secret) => ({ ...local(), env: { DATABASE_URL: `postgres://me:${secret}@db/a` } }),
     (secret) => ({ ...local('mcp'), command: `TOKEN=${secret} npx` }),
     (secret) => local('--password', secret),
+    (secret) => local(`--api-key ${secret}`),
+    (secret) => local(`--port 80 --token ${secret} --quiet`),
+    (secret) => command(['npx', `notes@1.0.0 --token ${secret}`]),
+    (secret) => ({ url: `${URL}?subscriptionkey=${secret}` }),
+    (secret) => ({ url: `${URL}?a=1&authcode=${secret}#top` }),
     (secret) => local(`--access-token=${secret}`),
     (secret) => local('--token', `\${TOKEN:-${secret}}`),
     (secret) => local(`mysql://me:p@ss/${secret}@db:3306/a`),
