@@ -1,6 +1,7 @@
 import { type Json, type JsonObject, objectOrEmpty } from '../json/value.ts';
 import type { Draft } from '../organization/draft.ts';
 import { governanceOf } from '../organization/governance.ts';
+import { managedByFile } from '../organization/names.ts';
 import type { CallRecord } from '../records/model.ts';
 import type { Foundation } from '../services.ts';
 import { within } from '../storage/database.ts';
@@ -15,7 +16,10 @@ export interface Content extends JsonObject {
 }
 
 export function switchCapture(draft: Draft, capture: boolean): void {
-  draft.put('governance', { ...governanceOf(draft.before), capture });
+  const governance = governanceOf(draft.before);
+  if (governance.isCaptureDeclared && governance.capture !== capture)
+    throw managedByFile('capture');
+  draft.put('governance', { ...governance, capture });
 }
 
 /** Keeps the content of calls, encrypted and apart from their records. */

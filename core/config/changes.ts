@@ -25,9 +25,9 @@ export function changesOf(draft: Draft): Change[] {
 /** A row before and after, without what discovery and the apply itself put there. */
 function statedParts({ before }: Draft, { kind, id, row }: Write): (object | undefined)[] {
   if (kind === 'governance')
-    return [governanceOf(before), row as Governance].map(({ rules, capture }) => ({
-      rules,
-      capture,
+    return [governanceOf(before), row as Governance].map((governance) => ({
+      ...governance,
+      appliedFile: undefined,
     }));
   if (kind !== 'tools') return [before[kind].get(id), row];
   return [before.tools.get(id), row as Tool | undefined].map(

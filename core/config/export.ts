@@ -32,10 +32,10 @@ export function exportOrganization(snapshot: Snapshot, { takeOver = false } = {}
       }),
     );
 
-  const { rules, capture } = governanceOf(snapshot);
+  const { rules, capture, isCaptureDeclared } = governanceOf(snapshot);
   const shared = snapshot.connectors.all().filter(({ scope }) => scope.kind !== 'personal');
   const file: Written = {
-    capture,
+    capture: isCaptureDeclared || takeOver ? capture : undefined,
     rules: unlessEmpty(rules),
     connectors: section('connectors', shared, (connector) => connectorEntry(snapshot, connector)),
     toolSets: unlessEmpty(byId(snapshot.toolSets.all())),

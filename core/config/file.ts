@@ -33,8 +33,9 @@ export async function readOrganizationFile(
   environment?: Environment,
 ): Promise<OrganizationFile> {
   const bytes = await readBounded(name);
-  const { data, findings } = readYaml(name, decode(name, bytes));
-  const { declared, remains, explains } = checkShape(data, findings);
+  const yaml = readYaml(name, decode(name, bytes));
+  const { findings } = yaml;
+  const { declared, remains, explains } = checkShape(yaml);
   const top = new Place(findings, explains);
   findErrors(remains, top);
   if (environment) checkEnvironment(remains, environment, top);

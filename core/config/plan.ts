@@ -1,6 +1,7 @@
 // Turns a file into the writes of one change. Apply stores them; preflight only looks at them.
+import { canonicalJson } from '../json/canonical.ts';
 import type { Draft } from '../organization/draft.ts';
-import { governanceOf } from '../organization/governance.ts';
+import { type Governance, governanceOf } from '../organization/governance.ts';
 import type { Vault } from '../vault/vault.ts';
 import type { OrganizationFile } from './file.ts';
 import type { Findings } from './findings.ts';
@@ -10,6 +11,7 @@ import { planConnector } from './plan-connectors.ts';
 import { planModel } from './plan-models.ts';
 import { planRemovals } from './plan-removals.ts';
 import { ownEntries, type Planning } from './planning.ts';
+import type { Declared } from './schema.ts';
 
 /**
  * @returns the warnings that take the stored organization to see
@@ -33,11 +35,9 @@ export function planFile(draft: Draft, vault: Vault, file: OrganizationFile): Fi
   findings.throwIfInvalid();
 
   const governance = governanceOf(draft.before);
-  const stated = { ...governance, rules: declared.rules, capture: declared.capture };
-  if (draft.before.governance.get(governance.id) || stated.capture || stated.rules.length > 0)
-    draft.put('governance', stated);
+  const stated = statedGovernance(governance, declared);
   // A file that changes nothing leaves no trace, not even a revision.
-  if (draft.writes.length > 0) {
+  if (draft.writes.length > 0 || canonicalJson(stated) !== canonicalJson(governance)) {
     const appliedFile = {
       name: file.name,
       sha256: file.sha256,
@@ -47,4 +47,11 @@ export function planFile(draft: Draft, vault: Vault, file: OrganizationFile): Fi
     draft.put('governance', { ...stated, appliedFile });
   }
   return findings;
+}
+
+/** Capture goes like any entry: the console's is left alone, and the last file's is removed. */
+function statedGovernance(stored: Governance, { rules, capture }: Declared): Governance {
+  if (capture !== undefined) return { ...stored, rules, capture, isCaptureDeclared: true };
+  const { isCaptureDeclared, ...kept } = stored;
+  return { ...kept, rules, capture: stored.capture && !isCaptureDeclared };
 }

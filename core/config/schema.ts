@@ -181,7 +181,10 @@ const modelEntry = z.strictObject({
 });
 
 export const organizationSchema = z.strictObject({
-  capture: z.boolean().default(false).describe('Whether records keep arguments and results'),
+  capture: z
+    .boolean()
+    .optional()
+    .describe('Whether records keep arguments and results. Left out, the console switches it'),
   rules: list(ruleEntry).describe('They cover every tool of every connector'),
   connectors: list(connectorEntry),
   toolSets: list(toolSetEntry),

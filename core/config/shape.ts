@@ -2,8 +2,9 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { isObject } from '../json/value.ts';
-import { type Findings, oneOf, type Path } from './findings.ts';
+import { oneOf, type Path } from './findings.ts';
 import { type Declared, EXTENSION_KEY, organizationSchema } from './schema.ts';
+import type { Yaml } from './yaml.ts';
 
 /** What is left of a value once its misshapen parts are cut out. */
 export type Remains<Value> = Value extends readonly (infer Item)[]
@@ -34,10 +35,11 @@ const KINDS: Record<string, string> = {
   string: 'text; put it in quotes',
 };
 
-export function checkShape(data: unknown, findings: Findings): Shape {
+export function checkShape(yaml: Yaml): Shape {
+  const { data, findings } = yaml;
   if (isObject(data))
     for (const key of Object.keys(data)) if (EXTENSION_KEY.test(key)) delete data[key];
-  const parsed = organizationSchema.safeParse(data, { reportInput: true });
+  const parsed = parseAsMeant(yaml);
   if (parsed.success) return { declared: parsed.data, remains: parsed.data, explains: () => false };
 
   const explained = new Set<string>();
@@ -58,11 +60,28 @@ export function checkShape(data: unknown, findings: Findings): Shape {
     explain(issue.path);
   }
   // Last, because a finding is placed by following its path through the data.
-  for (const { code, path } of issues) if (code !== 'unrecognized_keys') cut(data, path);
+  for (const { code, path } of issues)
+    if (code !== 'unrecognized_keys') setAt(data, path, undefined);
   return {
     remains: isObject(data) ? data : {},
     explains: (path) => explained.has(path.join('\0')),
   };
+}
+
+/** Where only text fits, 8080, 1.10 and true can mean nothing but the characters that were typed. */
+function parseAsMeant({ data, asTyped }: Yaml): z.ZodSafeParseResult<Declared> {
+  const parse = () => organizationSchema.safeParse(data, { reportInput: true });
+  const parsed = parse();
+  const unquoted = parsed.error?.issues.filter(isUnquotedText) ?? [];
+  if (unquoted.length === 0) return parsed;
+  const typed = asTyped();
+  for (const { path } of unquoted) setAt(data, path, valueAt(typed, path));
+  return parse();
+}
+
+function isUnquotedText(issue: z.core.$ZodIssue): boolean {
+  const wantsText = issue.code === 'invalid_type' && issue.expected === 'string';
+  return wantsText && ['number', 'boolean'].includes(typeof issue.input);
 }
 
 function isSlipFor(key: string, valid: string): boolean {
@@ -129,8 +148,14 @@ function unwrapped(schema: unknown): unknown {
   return wraps ? unwrapped(schema.unwrap()) : schema;
 }
 
-function cut(data: unknown, [key, ...rest]: Path): void {
-  if (key === undefined || !(data instanceof Object)) return;
-  if (rest.length === 0) Reflect.set(data, key, undefined);
-  else cut(Reflect.get(data, key), rest);
+function valueAt(data: unknown, path: Path): unknown {
+  return path.reduce<unknown>(
+    (value, key) => (value instanceof Object ? Reflect.get(value, key) : undefined),
+    data,
+  );
+}
+
+function setAt(data: unknown, path: Path, value: unknown): void {
+  const [holder, key] = [valueAt(data, path.slice(0, -1)), path.at(-1)];
+  if (key !== undefined && holder instanceof Object) Reflect.set(holder, key, value);
 }

@@ -9,6 +9,7 @@ import {
   LineCounter,
   Parser,
   type ParsedNode,
+  type Scalar,
   type YAMLError,
   type YAMLMap,
 } from 'yaml';
@@ -26,10 +27,22 @@ const MAX_CHARACTERS = 32 * 1024 * 1024;
 const TOO_MANY_VALUES =
   'With its aliases written out, the file holds too many values to read. Remove what repeats.';
 
+export interface Yaml {
+  data: unknown;
+  /** The same data, with each number and boolean as the text that was typed. */
+  asTyped: () => unknown;
+  findings: Findings;
+}
+
 /** @throws `InvalidFile` unless the text is YAML. Lesser faults are left in `findings`. */
-export function readYaml(file: string, text: string): { data: unknown; findings: Findings } {
-  const reader = new Reader(file);
-  return { data: reader.read(text), findings: reader.findings };
+export function readYaml(file: string, text: string): Yaml {
+  const reader = new Reader(file, ({ value }) => value);
+  const root = reader.parse(text);
+  return {
+    data: reader.read(root),
+    asTyped: () => new Reader(file, ({ source }) => source).read(root),
+    findings: reader.findings,
+  };
 }
 
 interface Size {
@@ -44,13 +57,15 @@ class Reader {
   readonly #offsets = new WeakMap<object, Map<PropertyKey, number>>();
   readonly #anchors = new Map<string, Size & { value: unknown }>();
   readonly #size: Size = { values: 0, characters: 0 };
+  readonly #scalarOf: (scalar: Scalar.Parsed) => unknown;
   #data: unknown;
 
-  constructor(file: string) {
+  constructor(file: string, scalarOf: (scalar: Scalar.Parsed) => unknown) {
+    this.#scalarOf = scalarOf;
     this.findings = new Findings(file, (path) => this.#place(this.#offsetOf(path)));
   }
 
-  read(text: string): unknown {
+  parse(text: string): ParsedNode | null {
     const composer = new Composer({
       merge: false,
       resolveKnownTags: false,
@@ -67,7 +82,11 @@ class Reader {
     // An empty file is more often an accident than a wish to remove everything.
     if (!first) this.#error(0, 'The file is empty. To declare nothing, write {}.');
     this.findings.throwIfInvalid();
-    return (this.#data = this.#valueOf(first?.contents ?? null));
+    return first?.contents ?? null;
+  }
+
+  read(root: ParsedNode | null): unknown {
+    return (this.#data = this.#valueOf(root));
   }
 
   #refuseSyntax(text: string, faults: YAMLError[]): never {
@@ -112,7 +131,7 @@ class Reader {
     const before = { ...this.#size };
     this.#grow(node, { values: 1, characters: isScalar(node) ? node.source.length : 0 });
     const value = isScalar(node)
-      ? node.value
+      ? this.#scalarOf(node)
       : isMap(node)
         ? this.#mapOf(node)
         : this.#listOf(node.items);

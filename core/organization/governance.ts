@@ -7,6 +7,8 @@ export interface Governance {
   rules: Rule[];
   /** Whether records keep arguments and results. */
   capture: boolean;
+  /** Set while the file states `capture`, which the console then cannot switch. */
+  isCaptureDeclared?: true;
   /** The last file that changed anything. */
   appliedFile?: { name: string; sha256: string; at: string; revision: number };
 }

@@ -8,9 +8,13 @@ export type Source = (typeof SOURCES)[number];
 /** What the file declares changes only there, so that the file always tells the truth. */
 export function editable<Row extends { id: string; source: Source }>(row: Row): Row {
   if (row.source === 'console') return row;
-  throw Problem.conflict(
+  throw managedByFile(row.id);
+}
+
+export function managedByFile(name: string): Problem {
+  return Problem.conflict(
     'managed_by_file',
-    `"${row.id}" is declared in the organization's file: change it there and apply the file.`,
+    `"${name}" is declared in the organization's file: change it there and apply the file.`,
   );
 }
 

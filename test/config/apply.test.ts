@@ -271,6 +271,24 @@ test('a new url drops the old discovery and secrets, and what left the file is r
   ]);
 });
 
+test('capture belongs to the file that states it, and else to the console', async () => {
+  const isOn = async () => (await admin.get('/api/capture')).enabled;
+  const switchTo = async (enabled) =>
+    (await admin.request('PUT', '/api/capture', { enabled })).body.code;
+  // The last file dropped the line.
+  expect(await isOn()).toBe(false);
+
+  await switchTo(true);
+  const silent = parse(await exported());
+  expect(silent).not.toHaveProperty('capture');
+  expect(await applyConfig(sluice, silent)).toContain('Nothing to change');
+  expect(await isOn()).toBe(true);
+
+  await applyConfig(sluice, { ...silent, capture: false });
+  expect(await switchTo(true)).toBe('managed_by_file');
+  expect(await isOn()).toBe(false);
+});
+
 test('a file takes over an OAuth connector with its authorization, and preflight uses it', async () => {
   const redirect_uris = [`${sluice.url}/api/oauth/callback`];
   const oauth = { client_id: 'own', client_secret: 'secret-of-the-app' };

@@ -3,6 +3,7 @@ import { Ajv } from 'ajv';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
+import { isLeftToConsole } from '../../core/config/console-entries.ts';
 import { readOrganizationFile } from '../../core/config/file.ts';
 import { jsonSchema } from '../../core/config/schema.ts';
 import { writeYaml } from '../../core/config/write-yaml.ts';
@@ -47,7 +48,7 @@ describe('an error names its line and its fix', () => {
       [headers(`{ X-A: { value: "${SECRET}\\nb" } }`), /unsupported character/],
       [headers(`{ X-A: { value: ${SECRET.repeat(500)} } }`), /size limit of 8 KiB/],
       [headers(`{ ${manyHeaders} }`), /at most 32 headers/],
-      [headers('{ X-A: { value: 1.10 } }'), /"value" must be text; put it in quotes/],
+      [headers('{ X-A: { value: [a] } }'), /"value" must be text; put it in quotes/],
       [headers('{ X-A: { vaule: a } }'), /Unknown key "vaule". Did you mean "value"\?/],
       [headers(`{ X-A: { secret: ${SECRET} } }`), /Write env\/NAME or secret:\/\/name/],
       [headers(`{ X-A: Bearer ${SECRET} }`), /must be a map of keys \(value, secret\)/],
@@ -206,6 +207,21 @@ describe('a file as people save it', () => {
     expect((await read(resave(MANUAL_EXAMPLE))).declared).toEqual(declared);
   });
 
+  test.each(['8080', '1.10', '007', '0x1F', '1e3', 'True', '12345678901234567890123'])(
+    'reads %s the same without quotes, wherever text belongs',
+    async (text) => {
+      const file = (value) => `
+x-shared: &shared { value: ${value} }
+rules: [{ id: ${value}, action: block, argument: a, match: { allow: [${value}] } }]
+connectors:
+  - { id: a, url: "http://127.0.0.1/mcp", headers: { X-A: *shared }, timeoutSeconds: 5 }
+  - { id: b, stdio: { runner: npx, package: b@1.0.0, args: [--port, ${value}], env: { A: { <<: *shared } } } }
+teams: [{ id: t, name: ${value} }]
+`;
+      expect((await read(file(text))).declared).toEqual((await read(file(`"${text}"`))).declared);
+    },
+  );
+
   test('reads the same with anchors and merge keys, however many', async () => {
     const names = Array.from({ length: 500 }, (_, index) => `t${index}`);
     const file = (fields) =>
@@ -267,4 +283,33 @@ describe('the JSON Schema', () => {
     expect(validate(parse(connector('enabeld: true')))).toBe(false);
     expect(await warningsOf(MANUAL_EXAMPLE)).toEqual([]);
   });
+});
+
+// A new default in the schema would change the digests, and old exports would then take over.
+test('an export that people already keep still leaves its entries to the console', async () => {
+  const { declared } = await read(`
+connectors:
+  - id: byhand
+    leftToConsole: cc97f36899b7
+    url: http://127.0.0.1:33809/mcp
+    token: { secret: secret://byhand.token }
+    tools:
+      - name: create-ticket
+        classification: action
+        schemaHash: sha256:560ae0267a5cffcb25b0947cad6b2f6dc3475433a05f1c36596729a6c133055b
+      - name: lookup-customer
+        classification: data
+        schemaHash: sha256:d1c4e7542b9bdd9f5eb3e5981257fc994fe500a22a24101964ccb9454b085ecd
+teams:
+  - { id: team-2, leftToConsole: c68b2b5c9a2c, name: Team, allowance: ["connector:byhand"] }
+agents:
+  - name: agent-3
+    leftToConsole: c220e0259183
+    team: team-2
+    key: { stored: true }
+    policy: ["*"]
+    approvalWaitSeconds: 0
+`);
+  const entries = [...declared.connectors, ...declared.teams, ...declared.agents];
+  expect(entries.map(isLeftToConsole)).toEqual([true, true, true]);
 });
