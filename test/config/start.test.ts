@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { parse } from 'yaml';
 import { wireClient } from '../support/agent.ts';
 import { applyConfig, declared, saveFile } from '../support/config.ts';
+import { freePort } from '../support/ports.ts';
 import { startSluice } from '../support/sluice.ts';
 import { actionTool, readTool, startUpstream, textResult } from '../support/upstream.ts';
 import { signInAsReader } from './reader.ts';
@@ -18,7 +19,7 @@ const ticket = actionTool('create-ticket');
 const note = actionTool('add-note');
 const STALE_HASH = `sha256:${'1'.repeat(64)}`;
 
-let sluice, crm, hanging, helpdesk, text;
+let sluice, crm, hanging, latePort, helpdesk, text;
 
 beforeAll(async () => {
   crm = await startUpstream({
@@ -33,6 +34,7 @@ beforeAll(async () => {
     ],
   });
   hanging = await startUpstream({ intercept: () => true });
+  latePort = await freePort();
   text = `
 rules:
   - id: secrets
@@ -81,6 +83,9 @@ connectors:
         rules: [{ id: short, action: block, match: { maxLength: 9 } }]
       - { name: gone, classification: data, schemaHash: "${STALE_HASH}" }
       - { name: "off", classification: data, enabled: false, schemaHash: "${declared(readTool('off')).schemaHash}" }
+  - id: late
+    url: http://127.0.0.1:${latePort}/mcp
+    tools: [${JSON.stringify(declared(note))}]
 toolSets:
   - id: support
     name: Support tools
@@ -102,6 +107,15 @@ afterAll(() => Promise.all([sluice.stop(), crm.stop(), hanging.stop()]));
 const lastRecord = async () => (await sluice.admin.get('/api/requests?limit=1')).items[0];
 
 describe('a file applied at start, beside a server that never answers', () => {
+  test('finds a server that comes up after it, with nobody asking', async () => {
+    const stateOf = async () => (await sluice.admin.get('/api/connectors/late')).tools[0].state;
+    await vi.waitUntil(() => /"connector":"late".*failed its check/.test(sluice.output), 30_000);
+    expect(await stateOf()).toBe('missing');
+    await using late = await startUpstream({ tools: [note], port: latePort });
+    await expect.poll(stateOf).toBe('matched');
+    expect(late.calls).toEqual([]);
+  });
+
   test('serves only the tools that are declared and matched', async () => {
     const { source, auth, tools } = await sluice.admin.get('/api/connectors/crm');
     expect({ source, auth }).toEqual({ source: 'file', auth: 'headers' });
