@@ -17,4 +17,5 @@ RUN node --no-warnings /usr/src/sluice/runner/pack.ts /opt/sluice \
 
 USER 1000:1000
 WORKDIR /tmp
-ENTRYPOINT ["node", "--max-semi-space-size=1", "/opt/sluice/runner/main.mjs"]
+ENTRYPOINT ["node", "--max-semi-space-size=1", "--no-turbofan", "--no-maglev", "--single-threaded", \
+  "--expose-gc", "/opt/sluice/runner/main.mjs"]

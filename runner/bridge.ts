@@ -4,6 +4,7 @@ import type { Readable, Writable } from 'node:stream';
 import { parseJson } from '../core/json/parse.ts';
 import { isObject, type Json, type JsonObject, objectOrEmpty } from '../core/json/value.ts';
 import { lineReader, type LongLine, longLineNote } from './lines.ts';
+import { collectIfDue } from './memory.ts';
 import { type Emit, MAX_OUTPUT_LINE_BYTES } from './protocol.ts';
 
 export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
@@ -42,7 +43,7 @@ export class Bridge {
       (line) => this.#read(line),
       (line) => this.#readLong(line),
     );
-    stdout.on('data', lines.write).on('end', lines.end);
+    stdout.on('data', collectIfDue).on('data', lines.write).on('end', lines.end);
   }
 
   /** Whether the server has stopped reading what it is sent. */

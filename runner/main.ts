@@ -1,11 +1,12 @@
 // The runner: does one job for Sluice inside a sandbox, and exits when Sluice hangs up.
 import { createServer, type ServerHttp2Stream } from 'node:http2';
-import { Socket } from 'node:net';
+import { createServer as createTcpServer, Socket } from 'node:net';
 import { Duplex } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import { Egress } from './egress.ts';
 import { trustCertificates } from './environment.ts';
 import { install } from './install.ts';
+import { collectIfDue } from './memory.ts';
 import {
   type Emit,
   type Job,
@@ -63,15 +64,26 @@ tunnel.on('stream', (stream: ServerHttp2Stream, headers) => {
   else stream.destroy();
 });
 
+/**
+ * An HTTP/2 session reads nothing while it waits to write, so two with full buffers would wait for
+ * each other for ever. This end therefore queues all that flow control lets it send.
+ */
+async function accept(channel: Duplex): Promise<Socket> {
+  const socket = await asSocket(writingBuffers(channel, 2 * SESSION_WINDOW_BYTES));
+  channel.on('data', collectIfDue);
+  tunnel.emit('connection', socket);
+  return socket;
+}
+
 if (port) {
   process.on('SIGTERM', () => process.exit());
-  tunnel.listen(Number(port));
+  const listener = createTcpServer({ noDelay: true }, (socket) => {
+    accept(socket).catch(() => socket.destroy());
+  });
+  listener.listen(Number(port));
 } else {
   const channel = fd
     ? new Socket({ fd: Number(fd) })
-    : await asSocket(Duplex.from({ readable: process.stdin, writable: process.stdout }));
-  tunnel.emit(
-    'connection',
-    channel.on('close', () => process.exit()),
-  );
+    : Duplex.from({ readable: process.stdin, writable: process.stdout });
+  (await accept(channel)).on('close', () => process.exit());
 }

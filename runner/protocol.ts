@@ -13,6 +13,15 @@ export const MAX_OUTPUT_LINE_BYTES = 16 * 1024;
 /** Set on an /egress stream that carries no connection: the status to tell the proxy's client. */
 export const REFUSAL_HEADER = 'sluice-refusal';
 
+/** Node's optimizing compilers and their threads would cost 17 MB. The Dockerfile has these too. */
+export const NODE_FLAGS = [
+  '--max-semi-space-size=1',
+  '--no-turbofan',
+  '--no-maglev',
+  '--single-threaded',
+  '--expose-gc',
+];
+
 const WINDOW_BYTES = 1024 * 1024;
 export const SESSION_WINDOW_BYTES = 16 * WINDOW_BYTES;
 export const SESSION_OPTIONS = {

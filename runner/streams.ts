@@ -38,8 +38,9 @@ export async function asSocket(stream: Duplex): Promise<Socket> {
 }
 
 /** An HTTP/2 stream garbles a batch of writes that holds a string, so each batch becomes one buffer. */
-export function writingBuffers(stream: Duplex): Duplex {
+export function writingBuffers(stream: Duplex, maxQueuedBytes?: number): Duplex {
   const wrapped = new Duplex({
+    writableHighWaterMark: maxQueuedBytes,
     read: () => stream.resume(),
     writev(writes, done) {
       stream.write(Buffer.concat(writes.map(({ chunk }) => chunk as Buffer)), done);
@@ -51,7 +52,7 @@ export function writingBuffers(stream: Duplex): Duplex {
     },
   });
   stream.on('data', (chunk) => wrapped.push(chunk) || stream.pause());
-  stream.on('end', () => wrapped.push(null));
+  stream.on('end', () => wrapped.push(null)).on('error', () => wrapped.destroy());
   stream.on('close', () => {
     if (!stream.readableEnded || wrapped.readableEnded) wrapped.destroy();
     else wrapped.on('end', () => wrapped.destroy());

@@ -158,7 +158,8 @@ describeDrivers('sandboxes', (choice) => {
 
   const image = process.env.SLUICE_TEST_IMAGE;
 
-  test('the engine holds the limits, and shows no secret', async () => {
+  // The first use of the image pulls it.
+  test('the engine holds the limits, and shows no secret', { timeout: 180_000 }, async () => {
     const secrets = { args: ['--key=hunter2'], env: { API_KEY: 'hunter2' } };
     await scene.start('shown-package', { ...(await publish('shown')), ...secrets });
     const server = await scene.start('shown-image', { runner: 'image', image, ...secrets });

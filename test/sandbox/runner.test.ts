@@ -1,7 +1,12 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { connect } from 'node:http2';
+import { join } from 'node:path';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import * as fc from 'fast-check';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { lineReader } from '../../runner/lines.ts';
+import { freePort } from '../support/ports.ts';
 import { describeDrivers, MIB, openSession, TOKEN, useDriver } from './support/sandboxes.ts';
 
 test('lines come out the same however the bytes are cut, and long ones are only measured', async () => {
@@ -21,6 +26,23 @@ test('lines come out the same however the bytes are cut, and long ones are only 
       expect(read).toEqual(lines.map(sizeIfLong));
     }),
   );
+});
+
+test('over TCP, the runner takes no job without the token', async () => {
+  const port = await freePort();
+  const runner = spawn(process.execPath, [join(import.meta.dirname, '../../runner/main.ts')], {
+    env: { SLUICE_RUNNER_PORT: String(port), SLUICE_RUNNER_TOKEN: TOKEN },
+  });
+  onTestFinished(() => void runner.kill());
+  const statusOf = async (path, token) => {
+    const session = connect(`http://127.0.0.1:${port}`).on('error', () => {});
+    const stream = session.request({ ':path': path, authorization: `Bearer ${token}` });
+    stream.on('error', () => {});
+    const [headers] = await once(stream, 'response').finally(() => session.destroy());
+    return headers[':status'];
+  };
+  await expect.poll(() => statusOf('/job', 'wrong')).toBe(401);
+  expect(await statusOf('/egress/1', TOKEN)).toBe(200);
 });
 
 describeDrivers('the bridge', (choice) => {
@@ -111,6 +133,15 @@ describeDrivers('the bridge', (choice) => {
     const path = `/proc/${/^PPid:\s*(\d+)/m.exec(own)![1]}/status`;
     const runner = (await server.probe('read', { path })).value;
     expect(Number(/^VmHWM:\s*(\d+)/m.exec(runner)![1]) * 1024).toBeLessThan(80e6);
+  });
+
+  test('large messages in both directions at once do not stall the channel', async () => {
+    const callers = Array.from({ length: 10 }, async (_, index) => {
+      const value = String(index).repeat((index + 1) * 50_000);
+      for (let call = 0; call < 5; call++)
+        expect((await server.probe('echo', { value })).value === value).toBe(true);
+    });
+    await Promise.all(callers);
   });
 
   test('large messages pass, and one over 32 MiB fails only its own call', async () => {

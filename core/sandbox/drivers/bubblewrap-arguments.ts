@@ -1,7 +1,7 @@
 // What a bubblewrap sandbox sees. It starts from an empty root, so all that is not named is hidden.
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { PACKAGE_FOLDER } from '../../../runner/protocol.ts';
+import { NODE_FLAGS, PACKAGE_FOLDER } from '../../../runner/protocol.ts';
 
 /** Not all of /usr: /usr/local and /usr/src hold people's own programs and their settings. */
 const SYSTEM_PATHS = [
@@ -65,7 +65,7 @@ export function cellArguments(layout: CellLayout): string[] {
     [...tmpfs('/tmp'), ...tmpfs('/dev/shm'), '--remount-ro', '/dev', '--remount-ro', '/'],
     ['--clearenv', '--setenv', 'PATH', PATH, '--setenv', 'SLUICE_RUNNER_FD', `${CHANNEL_FD}`],
     ['--chdir', '/tmp', '--info-fd', `${INFO_FD}`],
-    ['/opt/node/bin/node', '--max-semi-space-size=1', '/opt/sluice/runner/main.mjs'],
+    ['/opt/node/bin/node', ...NODE_FLAGS, '/opt/sluice/runner/main.mjs'],
   ].flat();
 }
 
