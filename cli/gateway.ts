@@ -57,6 +57,7 @@ export async function runGateway(
 
   await stopRequested;
   await patiently(Promise.all([listener.drain(), working]));
+  await patiently(services.grants.renewalsStored());
 }
 
 function banner(services: Services, role: Role, temporalUi: string | undefined): string {

@@ -111,6 +111,11 @@ export class OAuthGrants {
     return this.#upkeep.tend(id);
   }
 
+  /** A renewal outlives a caller who hangs up, and cutting it off would lose a rotated token. */
+  async renewalsStored(): Promise<void> {
+    await Promise.allSettled(this.#renewing.values());
+  }
+
   async #renewed(connector: Connector, seen: Grant, { insists }: Asking): Promise<Grant> {
     const isBackingOff = seen.failures > 0 && Date.now() < (seen.renewAt ?? 0) && !insists;
     if (!seen.expired && !isBackingOff) await this.#renewOnce(seen);

@@ -266,3 +266,33 @@ describe.concurrent('a grant is revoked and removed, and its workflow ends', () 
     expect(elsewhere.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
   });
 });
+
+test('a process that is told to stop first stores a renewal that nobody waits for', async () => {
+  await using vendor = await startVendor();
+  const connected = await connectVendor(sluice, vendor);
+  await using leaving = await sluice.replica({ role: 'api' });
+  await vendor.dropAccessToken();
+  const mayAnswer = Promise.withResolvers();
+  vendor.intercept = (request) => isTokenRequest(request) && mayAnswer.promise;
+
+  const hangUp = new AbortController();
+  fetch(`${leaving.url}${connected.path}/check`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${sluice.env.SLUICE_ADMIN_TOKEN}` },
+    signal: hangUp.signal,
+  }).catch(() => {});
+  await until(() => tokenRequests(vendor), 2);
+  hangUp.abort();
+  const exited = leaving.kill('SIGTERM');
+  await until(
+    () =>
+      fetch(`${leaving.url}/readyz`).then(
+        ({ ok }) => ok,
+        () => false,
+      ),
+    false,
+  );
+  mayAnswer.resolve(false);
+  await exited;
+  expect(await grantsOf(connected.name)).toMatchObject([{ renewals: 1, failures: 0 }]);
+});
