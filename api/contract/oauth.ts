@@ -6,7 +6,7 @@ const word = z.string().max(4_096);
 
 export const oauthForm = z
   .strictObject({
-    client_id: word.describe('Of an app of your own. Left out, Sluice introduces itself'),
+    client_id: word.describe('Of an app of your own. With none, Sluice introduces itself'),
     client_secret: word.describe('In an edit, left out keeps the one that this client ID has'),
     scope: word.describe('Replaces the scope that the server asks for'),
   })

@@ -63,8 +63,10 @@ export function readConnectionEdit(
   { connection: stored, secrets }: ConnectionWithSecrets,
   edit: { form: Partial<ConnectionForm>; trust: Trust },
 ): ConnectionWithSecrets & { moves: boolean } {
-  const form = { ...formOf(stored), ...edit.form };
-  if (form.auth !== 'oauth') form.oauth = edit.form.oauth;
+  const before = formOf(stored);
+  const form = { ...before, ...edit.form };
+  const { clientId = before.oauth?.clientId, scope = before.oauth?.scope } = edit.form.oauth ?? {};
+  form.oauth = form.auth === 'oauth' ? { ...edit.form.oauth, clientId, scope } : edit.form.oauth;
   const moves = parseServerUrl(form.url).href !== parseServerUrl(stored.url).href;
   const kept = new Map(moves ? [] : secrets);
 

@@ -198,6 +198,19 @@ describe('an app of your own', () => {
     expect(await vendor.knownTokens()).not.toContain(vendor.issued.at(-1).refresh_token);
   });
 
+  test('an edit keeps the settings that it leaves out, and so the grant', async () => {
+    await using vendor = await startVendor({ clients: [app] });
+    const { path } = await connectVendor(sluice, vendor, { oauth });
+    for (const edit of [{ scope: 'read' }, { client_secret: secret }, { client_id: 'own' }, {}]) {
+      expect(await admin.patch(path, { oauth: edit })).toMatchObject({
+        oauth: { client_id: 'own', client_secret: expect.any(String), scope: 'read' },
+        authorization: { state: 'active' },
+      });
+    }
+    const emptied = await admin.patch(path, { oauth: { client_id: '', scope: '' } });
+    expect(emptied.oauth).toEqual({ client_id: null, client_secret: null, scope: null });
+  });
+
   test('its secret follows to no other address or token endpoint', async () => {
     await using vendor = await startVendor({ clients: [app] });
     await using elsewhere = await startUpstream();

@@ -72,7 +72,9 @@ export function bodyOf({
   timeoutSeconds,
 }: ConnectionDraft): Omit<Body<'POST /api/connectors/test'>, 'stdio'> & { url: string } {
   const filled = auth === 'none' ? [] : headers.filter(({ name, value }) => name || value);
-  const app = oauth.hasOwnApp && { client_id: oauth.clientId, client_secret: oauth.clientSecret };
+  const app = oauth.hasOwnApp
+    ? { client_id: oauth.clientId, client_secret: oauth.clientSecret }
+    : { client_id: '' };
   return {
     url,
     transport,
