@@ -4,7 +4,13 @@ import { Problem } from '../problem.ts';
 import type { SecretReference } from '../vault/secrets.ts';
 import { headerNameFaults, headerValueFault, isAlwaysSecret, looksSecret } from './headers.ts';
 import type { Auth, Connection, Header } from './model.ts';
-import { type KeepSecret, parseServerUrl, takeUrlSecrets, takeUserInfo } from './server-url.ts';
+import {
+  type KeepSecret,
+  parseServerUrl,
+  takeUrlSecrets,
+  takeUserInfo,
+  withPathSecrets,
+} from './server-url.ts';
 
 const APP_SECRET = 'client-secret';
 
@@ -30,7 +36,7 @@ export interface ConnectionWithSecrets {
  */
 export function readConnectionForm(
   connector: string,
-  form: ConnectionForm,
+  entered: ConnectionForm,
   trust: Trust,
   kept: ReadonlyMap<SecretReference, string> = new Map(),
 ): ConnectionWithSecrets {
@@ -44,6 +50,8 @@ export function readConnectionForm(
     return reference;
   };
 
+  // An address from a registry is published, so nothing in its path is secret.
+  const form = trust === 'admin' ? withPathSecrets(entered) : entered;
   const url = parseServerUrl(form.url);
   const headers = [...form.headers, ...takeUserInfo(url)];
   const auth = readAuth({ ...form, headers }, keep, kept.has(appSecretOf(connector)));

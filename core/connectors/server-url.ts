@@ -4,10 +4,16 @@ import { Problem } from '../problem.ts';
 import type { SecretReference } from '../vault/secrets.ts';
 import { looksSecret } from './headers.ts';
 import type { Connection } from './model.ts';
+import { SecretSlots, secretSpans } from './secret-spans.ts';
 
 const PLACEHOLDER = /\{([\w.-]+)\}/g;
 /** Parsing a URL encodes the braces in its path. */
 const ENCODED_PLACEHOLDER = /%7B([\w.-]+)%7D/gi;
+
+interface TypedUrl {
+  url: string;
+  urlSecrets?: Record<string, string>;
+}
 
 /** Puts a value aside for the vault, or refuses with `missing` if there is none. */
 export type KeepSecret = (
@@ -38,10 +44,28 @@ export function takeUserInfo(url: URL): { name: string; value: string }[] {
   return [{ name: 'Authorization', value: `Basic ${Buffer.from(pair).toString('base64')}` }];
 }
 
+/**
+ * Turns a token in the path into a placeholder. A bare UUID stays: it is more often an id, which
+ * must not be masked in the server's results.
+ */
+export function withPathSecrets<Typed extends TypedUrl>(typed: Typed): Typed {
+  const [, origin, path, query] = /^(\s*\w+:\/\/[^/?#]*)([^?#]*)(.*)$/s.exec(typed.url) ?? [];
+  if (!origin || !path) return typed;
+  const address = origin + path;
+  const spans = secretSpans(address).filter(
+    ({ start, end }) =>
+      start > origin.length && !/^[\da-f]{8}-[\da-f-]{27}$|[{}]/i.test(address.slice(start, end)),
+  );
+  if (spans.length === 0) return typed;
+  const slots = new SecretSlots(typed.urlSecrets);
+  const url = slots.take(address, spans) + query;
+  return { ...typed, url, urlSecrets: Object.fromEntries(slots.values) };
+}
+
 /** Takes the values of the placeholders, and of query parameters that are named like secrets. */
 export function takeUrlSecrets(
   url: URL,
-  typed: { url: string; urlSecrets?: Record<string, string> },
+  typed: TypedUrl,
   keep: KeepSecret,
 ): Pick<Connection, 'url' | 'urlSecrets'> {
   if (placeholdersIn(url.host).length > 0)

@@ -30,6 +30,28 @@ test('a secret in a path or query reaches the server whole, and only the vault h
   );
 });
 
+test.each([
+  'ZjQ4NTk2YWItMzE3Yy00ZGE5LWE4',
+  'sk-a1b2c3d4e5f6g7h8',
+  '9f86d081884c7d659a2feaa0c55ad015',
+])('a token pasted in the path goes to the vault: %s', (token) => {
+  const url = `https://a.example/s/${token}/mcp?v=1`;
+  const stored = read(url);
+  expect(stored.connection.url).toBe('https://a.example/s/{token}/mcp?v=1');
+  expect(credentials.prepare(stored).endpoint.url.href).toBe(url);
+});
+
+test.each([
+  '/v1/mcp',
+  '/servers/customer-support-tools/sse',
+  '/123e4567-e89b-12d3-a456-426614174000/mcp',
+])('an ordinary path stays as it is: %s', (path) =>
+  expect(read(`https://a.example${path}`).connection).toMatchObject({
+    url: `https://a.example${path}`,
+    urlSecrets: [],
+  }),
+);
+
 test('it does not follow to another address', () => {
   const stored = read('https://a.example/{p}', { p: 'value' });
   const form = { url: 'https://b.example/{p}' };

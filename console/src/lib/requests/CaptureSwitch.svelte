@@ -37,7 +37,9 @@
         Sluice will keep the arguments and the result of every call that it sends, after redaction
         and encrypted. Only people with the permission <code>requests.content.read</code> can see them.
       </p>
-      <p class="muted">Applying the organization’s file sets this back to what the file says.</p>
+      <p class="muted">
+        If the organization’s file states <code>capture</code>, only the file can switch it.
+      </p>
     </Form>
   </Dialog>
 {/if}
