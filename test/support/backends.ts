@@ -2,6 +2,7 @@ import { mkdtempDisposable } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { provideBackends } from '../../cli/embedded/backends.ts';
+import { DataFolder } from '../../cli/embedded/data-folder.ts';
 import { createLog } from '../../cli/log.ts';
 import { readSettings } from '../../cli/settings.ts';
 
@@ -21,6 +22,13 @@ export async function startSharedBackends() {
       throw error;
     },
   );
+  // After Ctrl-C, vitest exits without its teardown, and the servers are in groups of their own.
+  process.once('exit', () => {
+    for (const name of ['mongodb', 'temporal']) {
+      const pid = new DataFolder(folder.path).read(`${name}.pid`);
+      if (pid) process.kill(Number(pid), 'SIGKILL');
+    }
+  });
   process.env.SLUICE_TEST_MONGODB_URI = mongoUri;
   process.env.SLUICE_TEST_TEMPORAL_ADDRESS = temporal.address;
   return () => stack.disposeAsync();
