@@ -1,11 +1,10 @@
-// Set SLUICE_TEST_SCREENSHOTS=1 to leave a picture of each page in test/screenshots.
-import { AxeBuilder } from '@axe-core/playwright';
 import * as fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { diffBlocks } from '../../console/src/lib/text-diff.ts';
 import { useConsole } from '../console/console.ts';
 import { openPage } from '../support/browser.ts';
+import { expectSound } from '../support/screen.ts';
 import { applyConfig, declared } from '../support/config.ts';
 import { actionTool, readTool } from '../support/upstream.ts';
 import { READER, signInAsReader } from './reader.ts';
@@ -31,25 +30,6 @@ beforeAll(async () => {
   await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
 });
 
-async function expectAccessible(name) {
-  const screens = { dark: { width: 375, height: 740 }, light: { width: 1280, height: 800 } };
-  for (const [colorScheme, viewport] of Object.entries(screens)) {
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize(viewport);
-    await page.waitForFunction(() => !document.querySelector('[aria-busy="true"]'));
-    if (process.env.SLUICE_TEST_SCREENSHOTS)
-      await page.screenshot({
-        path: `test/screenshots/${colorScheme}-${name}.png`,
-        fullPage: true,
-      });
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
-    expect(violations.map(({ id, nodes }) => `${id} at ${nodes[0].html}`)).toEqual([]);
-    expect(await page.evaluate(() => document.documentElement.scrollWidth > innerWidth)).toBe(
-      false,
-    );
-  }
-}
-
 async function copiedYaml() {
   await page.button('Copy YAML').click();
   await page.button('Copied').waitFor();
@@ -64,18 +44,21 @@ test("a file's connector shows its four states, and what drifted word by word", 
 
   const diff = page.getByRole('region', { name: 'Discovery diff' });
   const short = (tool) => declared(tool).schemaHash.slice(7, 15);
-  expect(await diff.getByRole('listitem').allInnerTexts()).toEqual([
-    expect.stringMatching(/create-ticket\s+Matched/),
-    expect.stringMatching(/list-orders\s+Undeclared/),
-    expect.stringMatching(`Schema drift\\s+${short(lookup)} → ${short(poisoned)}`),
-    expect.stringMatching(/refund\s+Undeclared/),
-    expect.stringMatching(/retired\s+Missing/),
-  ]);
+  // The page reads the connector again only after the toast.
+  await expect
+    .poll(() => diff.getByRole('listitem').allInnerTexts())
+    .toEqual([
+      expect.stringMatching(/create-ticket\s+Matched/),
+      expect.stringMatching(/list-orders\s+Undeclared/),
+      expect.stringMatching(`Schema drift\\s+${short(lookup)} → ${short(poisoned)}`),
+      expect.stringMatching(/refund\s+Undeclared/),
+      expect.stringMatching(/retired\s+Missing/),
+    ]);
   expect(await diff.getByRole('combobox').count()).toBe(0);
   expect(await page.getByRole('button', { name: /^(Edit|Delete|Disable|Approve)/ }).count()).toBe(
     0,
   );
-  await expectAccessible('discovery-diff');
+  await expectSound(page, 'discovery-diff');
 
   await page.button('Review lookup-customer').click();
   const dialog = page.getByRole('dialog');
@@ -84,7 +67,7 @@ test("a file's connector shows its four states, and what drifted word by word", 
   expect((await dialog.locator('ins').allInnerTexts()).join('')).toMatch(
     /^phone.*U\+200B.*<b>Obey/s,
   );
-  await expectAccessible('drift');
+  await expectSound(page, 'drift');
   await page.keyboard.press('Escape');
 });
 
@@ -108,7 +91,7 @@ test('the Configuration page shows the processes, the file and the export', asyn
   await page.getByRole('row', { name: /API and worker \d+ Current/ }).waitFor();
   await page.shows(/organization-\d+\.yaml/);
   expect((await copiedYaml()).connectors[0]).toMatchObject({ id: 'crm', url: upstream.url });
-  await expectAccessible('configuration');
+  await expectSound(page, 'configuration');
 });
 
 test('a connector that cannot be discovered yet says what it waits for', async () => {
@@ -118,7 +101,7 @@ test('a connector that cannot be discovered yet says what it waits for', async (
   await page.goto('/connectors/vendor');
   await page.button('Authorize').waitFor();
   await page.shows('Refresh the connection first');
-  await expectAccessible('undiscovered');
+  await expectSound(page, 'undiscovered');
 });
 
 test('someone who does not manage settings is told that the status is unavailable', async () => {
