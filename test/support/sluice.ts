@@ -127,6 +127,8 @@ export async function startSluice({ embedded = false, role, env } = {}) {
   const settings = {
     SLUICE_PORT: String(await freePort()),
     SLUICE_ADMIN_TOKEN: random(20),
+    // A round starts by the clock, and would check a test's server at a moment it did not choose.
+    CONNECTOR_CHECK_MIN: '0',
     ...(embedded
       ? { SLUICE_DATA_DIR: mkdtempSync(join(tmpdir(), 'sluice-data-')) }
       : await sharedSettings()),
