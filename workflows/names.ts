@@ -10,3 +10,7 @@ export function approvalWorkflowId(approvalId: string): string {
 export function checkWorkflowId(connector: string): string {
   return `check-${connector}`;
 }
+
+export function renewalWorkflowId(connector: string, grantId: string): string {
+  return `oauth-renewal-${connector}-${grantId}`;
+}

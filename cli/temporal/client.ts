@@ -4,10 +4,10 @@ import {
   approvalWorkflowId,
   checkWorkflowId,
   LOOK_AGAIN,
+  renewalWorkflowId,
   TASK_QUEUE,
 } from '../../workflows/names.ts';
 import { catalogWorkflows } from './catalog.ts';
-import { oauthWorkflows } from './oauth.ts';
 
 const DEADLINE_MS = 10_000;
 
@@ -39,8 +39,14 @@ export function workflowsOn(client: Client): Workflows {
   };
   return {
     ...catalogWorkflows(client),
-    ...oauthWorkflows(client),
     lookAtApproval: (id, summary) => lookAgain('approval', approvalWorkflowId(id), id, summary),
+    lookAtGrant: (id, connector) =>
+      lookAgain(
+        'oauthRenewal',
+        renewalWorkflowId(connector, id),
+        id,
+        `Keep ${connector} authorized`,
+      ),
     checkConnector: (name) =>
       lookAgain('connectorCheck', checkWorkflowId(name), name, `${name} announced changed tools`),
   };

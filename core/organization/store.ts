@@ -1,5 +1,5 @@
 import { type Model, Schema } from 'mongoose';
-import { type Database, inTransaction, within } from '../storage/database.ts';
+import { type Database, inTransaction } from '../storage/database.ts';
 import { watchCollection } from '../storage/watch.ts';
 import type { Write } from './snapshot.ts';
 
@@ -13,7 +13,6 @@ interface Entry {
 const COLLECTION = 'organization';
 /** The one entry with no row. Every change moves it, which puts all changes in one order. */
 const HEAD = 'revision';
-const READ_TIMEOUT_MS = 30_000;
 
 const entrySchema = new Schema<Entry>({
   _id: String,
@@ -32,14 +31,13 @@ export class OrganizationStore {
 
   /** All that changed after `revision`, as of one instant. */
   async readSince(revision: number): Promise<{ revision: number; writes: Write[] }> {
-    const reading = this.#database
+    const entries = await this.#database
       .getClient()
       .withSession({ snapshot: true }, (session) =>
         this.#entries
           .find({ revision: { $gt: revision } }, null, { session, batchSize: 10_000 })
           .lean(),
       );
-    const entries = await within(READ_TIMEOUT_MS, reading);
     return {
       revision: entries.find((entry) => entry._id === HEAD)?.revision ?? revision,
       writes: entries.flatMap((entry) => entry.write ?? []),
