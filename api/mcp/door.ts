@@ -1,12 +1,11 @@
 import type { IncomingMessage } from 'node:http';
 import type { Middleware } from 'koa';
-import { agentWithKey } from '../../core/access/agents.ts';
 import type { Json } from '../../core/json/value.ts';
 import { Problem } from '../../core/problem.ts';
 import { type RequestId, RPC_CODE, type RpcError } from '../../core/protocol/messages.ts';
 import type { Services } from '../../core/services.ts';
-import { bearerToken } from '../bearer.ts';
 import { readJsonBody } from '../body.ts';
+import { callerOf, turnAway } from '../caller.ts';
 import { readMessage } from './message.ts';
 import { Methods, type Reply, type Visit } from './methods.ts';
 import { Responder } from './responder.ts';
@@ -24,11 +23,9 @@ export function mcpDoors(services: Services): Middleware {
 
     ctx.respond = false;
     const responder = new Responder(ctx.req, ctx.res);
-    const key = bearerToken(ctx.req);
-    const agent = key === undefined ? undefined : agentWithKey(services.organization.snapshot, key);
+    const agent = callerOf(ctx.req, services);
     if (!agent) {
-      responder.headers['www-authenticate'] =
-        key === undefined ? 'Bearer' : 'Bearer error="invalid_token"';
+      responder.headers['www-authenticate'] = turnAway(ctx.req, services);
       return responder.end(401, invalidJson("Send an agent's key as Authorization: Bearer <key>"));
     }
     // A session holds nothing here, so there is nothing to end.

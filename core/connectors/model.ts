@@ -7,6 +7,10 @@ import type { SecretReference } from '../vault/secrets.ts';
 export const DEFAULT_TIMEOUT_SECONDS = 60;
 export const MAX_TIMEOUT_SECONDS = 3_600;
 
+export const SERVER_REQUEST_KINDS = ['sampling', 'roots'] as const;
+
+export type ServerRequestKind = (typeof SERVER_REQUEST_KINDS)[number];
+
 export type Header = { name: string; value: string } | { name: string; secret: SecretReference };
 
 /** An OAuth app that someone registered with the vendor by hand. */
@@ -76,6 +80,8 @@ interface ConnectorBase {
   enabled: boolean;
   scope: Scope;
   timeoutSeconds: number;
+  /** What its server may ask of an agent, besides input from a person. */
+  allows?: ServerRequestKind[];
   rules?: Rule[];
   discovery?: Discovery;
   /** The server's instructions as a person approved them. Agents get these, never the live ones. */
