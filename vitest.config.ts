@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
+    include: [`${process.env.SLUICE_TEST_FOLDER ?? 'test'}/**/*.test.ts`],
     globalSetup: 'test/support/global-setup.ts',
     setupFiles: 'test/support/seed-properties.ts',
     maxWorkers: 2,

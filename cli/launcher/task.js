@@ -3,11 +3,15 @@ import { join } from 'node:path';
 import { provideChromium } from './chromium.js';
 import { exitWith, handOver } from './hand-over.js';
 import { packageProgram, prepareBuild, preparePackages } from './prepare.js';
-import { projectRoot, SetupError } from './shell.js';
+import { announce, projectRoot, SetupError } from './shell.js';
 
 /** @typedef {{ program: string, args: string[], folder?: string }} Command */
+/** @typedef {(node: string, args: string[]) => Command[]} Task */
 
 const SOURCE_FOLDERS = ['activities', 'api', 'cli', 'console/src', 'core', 'runner', 'workflows'];
+
+/** Folders of test/ that are too slow for `npm test`. Each has a command of its own. */
+const SLOW_SUITES = ['chaos', 'clients', 'deploy'];
 
 /** @type {(name: string, ...args: string[]) => Command} */
 const tool = (name, ...args) => ({ program: packageProgram(name), args });
@@ -22,12 +26,22 @@ function prepareToRun(node) {
   process.env.SLUICE_TEST_BROWSER = provideChromium();
 }
 
-/** @type {Record<string, (node: string, args: string[]) => Command[]>} */
+/** @type {(suite: string) => Task} */
+const slowSuite = (suite) => (node, args) => {
+  prepareToRun(node);
+  process.env.SLUICE_TEST_FOLDER = `test/${suite}`;
+  return [tool('vitest', 'run', ...args)];
+};
+
+/** @type {Record<string, Task>} */
 const tasks = {
   test(node, args) {
     prepareToRun(node);
-    return [tool('vitest', 'run', ...args)];
+    announce(`Skipped as slow: ${SLOW_SUITES.map((suite) => `npm run test:${suite}`).join(', ')}.`);
+    const exclusions = SLOW_SUITES.map((suite) => `--exclude=test/${suite}/**`);
+    return [tool('vitest', 'run', ...exclusions, ...args)];
   },
+  ...Object.fromEntries(SLOW_SUITES.map((suite) => [`test:${suite}`, slowSuite(suite)])),
   bench(node, args) {
     prepareToRun(node);
     return [{ program: node, args: ['test/bench/main.ts', ...args] }];
