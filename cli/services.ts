@@ -17,6 +17,7 @@ import type { Foundation, Services, Workflows } from '../core/services.ts';
 import { Spend } from '../core/spend/spend.ts';
 import { openDatabase } from '../core/storage/database.ts';
 import { migrate } from '../core/storage/migrations.ts';
+import { Trail } from '../core/trail/trail.ts';
 import { SessionPool } from '../core/upstream/session-pool.ts';
 import { Payloads } from '../core/vault/payloads.ts';
 import { unlockVault } from '../core/vault/vault.ts';
@@ -44,7 +45,9 @@ export async function createServices(
   const vault = await unlockVault(database, (isNew) => secretKeyOf(settings, isNew));
   await migrate(database);
 
-  const organization = new Organization(new OrganizationStore(database), {
+  const trail = new Trail(database, log);
+  stack.defer(() => trail.flush());
+  const organization = new Organization(new OrganizationStore(database), trail, {
     filesOnly: settings.SLUICE_FILES_ONLY,
   });
   const outbound = new Outbound(settings.SLUICE_TRUSTED_NETWORKS);
@@ -52,6 +55,7 @@ export async function createServices(
     settings: {
       publicUrl: settings.SLUICE_PUBLIC_URL,
       adminToken: settings.SLUICE_ADMIN_TOKEN,
+      trustedProxies: settings.SLUICE_TRUSTED_PROXIES,
       offline: settings.SLUICE_OFFLINE,
       filesOnly: settings.SLUICE_FILES_ONLY,
       approvalExpiryMs: settings.SLUICE_APPROVAL_EXPIRY_S * 1000,
@@ -62,6 +66,7 @@ export async function createServices(
     database,
     vault,
     organization,
+    trail,
     outbound,
     workflows,
     payloads: new Payloads(database, vault),

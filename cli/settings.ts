@@ -67,6 +67,7 @@ const environment = z.object({
   SLUICE_SECRET_KEY: longSecret.optional(),
   SLUICE_OFFLINE: z.stringbool({ error: '1 or 0' }).default(false),
   SLUICE_TRUSTED_NETWORKS: networks.default([]),
+  SLUICE_TRUSTED_PROXIES: networks.default([]),
   SLUICE_LOG_LEVEL: z
     .enum(['debug', 'info', 'warn', 'error'], { error: 'debug, info, warn or error' })
     .default('info'),

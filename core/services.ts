@@ -8,12 +8,14 @@ import type { RateLimits } from './limits/rate-limits.ts';
 import type { OAuthGrants, OAuthWorkflows } from './oauth/grants.ts';
 import type { Organization } from './organization/organization.ts';
 import type { Presence } from './organization/presence.ts';
+import type { Network } from './outbound/address.ts';
 import type { Outbound } from './outbound/outbound.ts';
 import type { Sessions } from './people/sessions.ts';
 import type { Recorder } from './records/recorder.ts';
 import type { Records } from './records/records.ts';
 import type { Spend } from './spend/spend.ts';
 import type { Database } from './storage/database.ts';
+import type { Trail } from './trail/trail.ts';
 import type { SessionPool } from './upstream/session-pool.ts';
 import type { Payloads } from './vault/payloads.ts';
 import type { Vault } from './vault/vault.ts';
@@ -22,6 +24,8 @@ export interface CoreSettings {
   /** With no closing slash. */
   publicUrl: string;
   adminToken?: string;
+  /** The proxies whose `X-Forwarded-For` is believed. */
+  trustedProxies: Network[];
   /** Whether only the organization's file may declare tools. */
   filesOnly: boolean;
   /** Whether Sluice fetches nothing of its own accord. */
@@ -49,6 +53,7 @@ export interface Foundation {
   vault: Vault;
   payloads: Payloads;
   organization: Organization;
+  trail: Trail;
   presence: Presence;
   sessions: Sessions;
   outbound: Outbound;

@@ -23,7 +23,8 @@ export function describeApi(): object {
         bearer: {
           type: 'http',
           scheme: 'bearer',
-          description: "SLUICE_ADMIN_TOKEN. The console's session cookie works too.",
+          description:
+            "A person's API token, or SLUICE_ADMIN_TOKEN. The console's session cookie works too.",
         },
       },
     },
@@ -40,7 +41,9 @@ function describeRoute(path: string, route: Route): ZodOpenApiOperationObject {
     : route.streams && { [route.streams]: { schema: z.string() } };
   return {
     summary: route.summary,
-    ...(route.access === 'open' ? { security: [] } : { 'x-permission': route.access }),
+    ...(route.access === 'open'
+      ? { security: [] }
+      : { 'x-permission': route.access, 'x-scoped': route.scoped }),
     requestParams: {
       path: z.object(Object.fromEntries(params)),
       ...(route.query && { query: route.query }),

@@ -1,39 +1,100 @@
 import type { Context } from 'koa';
-import { OWNER_ID, type Principal } from '../../core/people/model.ts';
+import { apiTokenWith, hasExpired } from '../../core/people/api-tokens.ts';
+import { OWNER_ID, type Person, type Principal } from '../../core/people/model.ts';
 import { SESSION_MS } from '../../core/people/sessions.ts';
 import type { Services } from '../../core/services.ts';
+import type { Actor } from '../../core/trail/model.ts';
 import { isSameToken } from '../../core/vault/tokens.ts';
 import { bearerToken } from '../bearer.ts';
+import { clientAddress } from '../client-address.ts';
 
-const ADMIN_TOKEN: Principal = { id: OWNER_ID, name: 'Admin token', permissions: 'all' };
+const ADMIN_TOKEN: Principal = {
+  id: OWNER_ID,
+  name: 'Admin token',
+  via: 'admin_token',
+  role: 'owner',
+  teams: [],
+  permissions: [],
+};
+
+export function asPrincipal(person: Person, via: Principal['via'] = 'session'): Principal {
+  const { id, name, email, role, teams, permissions } = person;
+  return { id, name, email, role, teams, permissions, via };
+}
+
+export function actorOf({ id, name, via, tokenName }: Principal): Actor {
+  return { via, name, tokenName, person: via === 'admin_token' ? undefined : id };
+}
 
 export async function principalOf(
   ctx: Context,
   services: Services,
 ): Promise<Principal | undefined> {
-  const { adminToken } = services.settings;
   const bearer = bearerToken(ctx.req);
-  if (bearer !== undefined)
-    return adminToken && isSameToken(bearer, adminToken) ? ADMIN_TOKEN : undefined;
+  if (bearer !== undefined) return bearerOf(ctx, services, bearer);
   const cookie = sessionCookie(ctx, services);
-  return cookie === undefined ? undefined : services.sessions.personOf(cookie);
+  const person = cookie === undefined ? undefined : await services.sessions.personOf(cookie);
+  return person && asPrincipal(person);
+}
+
+function bearerOf(ctx: Context, services: Services, bearer: string): Principal | undefined {
+  const { settings, organization, trail } = services;
+  if (settings.adminToken && isSameToken(bearer, settings.adminToken)) return ADMIN_TOKEN;
+  const token = apiTokenWith(organization.snapshot, bearer);
+  const person = token && organization.snapshot.people.get(token.person);
+  if (token && person && !hasExpired(token))
+    return { ...asPrincipal(person, 'api_token'), tokenName: token.name };
+  trail.refuse({
+    what: 'token',
+    reason: token ? `The API token "${token.name}" has expired.` : 'It is no API token.',
+    target: person?.email ?? 'The admin API',
+    address: clientAddress(ctx.req, settings),
+  });
+  return undefined;
 }
 
 export function sessionCookie(ctx: Context, services: Services): string | undefined {
-  return ctx.cookies.get(cookieName(services));
+  return ctx.cookies.get(cookieName(services, 'session'));
 }
 
-export function setSessionCookie(ctx: Context, services: Services, token: string | null): void {
+/** Signs the browser in, in place of whoever it was signed in as. */
+export async function openSession(
+  ctx: Context,
+  services: Services,
+  person: Person,
+  lifetimeMs = SESSION_MS,
+): Promise<void> {
+  const earlier = sessionCookie(ctx, services);
+  if (earlier !== undefined) await services.sessions.close(earlier);
+  const token = await services.sessions.open(person, lifetimeMs);
+  setCookie(ctx, services, 'session', token, lifetimeMs);
+}
+
+export function setCookie(
+  ctx: Context,
+  services: Services,
+  purpose: string,
+  value: string | null,
+  maxAge?: number,
+): void {
   // TLS usually ends at a proxy, so the public address says whether the browser uses it.
-  ctx.cookies.secure = services.settings.publicUrl.startsWith('https:');
-  ctx.cookies.set(cookieName(services), token, {
+  ctx.cookies.secure = usesTls(services);
+  ctx.cookies.set(cookieName(services, purpose), value, {
     httpOnly: true,
     sameSite: 'lax',
-    maxAge: SESSION_MS,
+    maxAge,
   });
 }
 
-/** Cookies ignore ports, so instances side by side each need a name of their own. */
-function cookieName({ vault }: Services): string {
-  return `sluice_${vault.sign('cookie name').slice(0, 8)}`;
+/**
+ * Cookies ignore ports, so instances side by side each need names of their own. With the prefix,
+ * a neighbouring subdomain cannot plant one.
+ */
+export function cookieName(services: Services, purpose: string): string {
+  const instance = services.vault.sign('cookie name').slice(0, 8);
+  return `${usesTls(services) ? '__Host-' : ''}sluice_${purpose}_${instance}`;
+}
+
+function usesTls({ settings }: Services): boolean {
+  return settings.publicUrl.startsWith('https:');
 }

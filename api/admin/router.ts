@@ -1,7 +1,8 @@
 import Router, { type RouterContext } from '@koa/router';
 import type { Middleware } from 'koa';
 import { withPlainNumbers } from '../../core/json/transform.ts';
-import { holds, type Principal } from '../../core/people/model.ts';
+import type { Principal } from '../../core/people/model.ts';
+import { demand, holdsAnywhere } from '../../core/people/permissions.ts';
 import { Problem } from '../../core/problem.ts';
 import type { Services } from '../../core/services.ts';
 import { readJsonBody } from '../body.ts';
@@ -17,18 +18,21 @@ import type { Handlers } from './handler.ts';
 import { importHandlers } from './import.ts';
 import { inboxHandlers } from './inbox.ts';
 import { oauthHandlers } from './oauth.ts';
+import { peopleHandlers } from './people.ts';
 import { principalOf } from './principal.ts';
 import { parseOrRefuse } from './problems.ts';
 import { requestHandlers } from './requests.ts';
 import { sessionHandlers } from './session.ts';
 import { spendHandlers } from './spend.ts';
 import { systemHandlers } from './system.ts';
+import { inTrail, recordingForbidden } from './trail-deed.ts';
 
 /** What a stranger may make Sluice read. */
 const OPEN_BODY_BYTES = 1024 * 1024;
 
 const handlers: Handlers<Routes> = {
   ...sessionHandlers,
+  ...peopleHandlers,
   ...systemHandlers,
   ...catalogHandlers,
   ...importHandlers,
@@ -49,7 +53,7 @@ export function adminApi(services: Services): Middleware {
     const [method = '', path = ''] = key.split(' ');
     const handler = handlers[key as keyof Routes] as (request: object) => unknown;
     router.register(path.replace(/\{(\w+)\}/g, ':$1'), [method], (ctx) =>
-      serve(ctx, services, route, handler),
+      serve(ctx, services, key, route, handler),
     );
   }
   const routed = router.routes() as Middleware;
@@ -70,11 +74,13 @@ export function adminApi(services: Services): Middleware {
 async function serve(
   ctx: RouterContext,
   services: Services,
+  key: string,
   route: Route,
   handler: (request: object) => unknown,
 ): Promise<void> {
   const principal = await principalOf(ctx, services);
-  authorize(ctx, route, principal);
+  const request = { ctx, services, key, route, principal };
+  await recordingForbidden(request, () => authorize(ctx, route, principal));
 
   const filledQuery = Object.fromEntries(
     Object.entries(ctx.query).filter(([, value]) => value !== ''),
@@ -84,23 +90,30 @@ async function serve(
   const body =
     route.body && parseOrRefuse(route.body, withPlainNumbers(await readJsonBody(ctx.req, limit)));
 
-  const reply = await handler({ params: ctx.params, query, body, principal, services, ctx });
+  const reply = await recordingForbidden(request, () =>
+    inTrail(request, async () =>
+      handler({ params: ctx.params, query, body, principal, services, ctx }),
+    ),
+  );
   if (route.streams) return;
   ctx.status = route.status ?? (route.reply ? 200 : 204);
   if (route.reply) ctx.body = reply;
 }
 
-function authorize(ctx: RouterContext, { access }: Route, principal: Principal | undefined): void {
+function authorize(
+  ctx: RouterContext,
+  { access, scoped }: Route,
+  principal: Principal | undefined,
+): void {
   if (access === 'open') return;
   if (!principal) {
     ctx.set('www-authenticate', 'Bearer');
     throw new Problem(
       401,
       'unauthenticated',
-      "Sign in, or send the admin token. An agent's key opens nothing here.",
+      "Sign in, or send an API token. An agent's key opens nothing here.",
     );
   }
-  if (access !== 'signed-in' && !holds(principal, access)) {
-    throw new Problem(403, 'forbidden', `This needs the permission ${access}.`);
-  }
+  if (access === 'signed-in' || (scoped && holdsAnywhere(principal, access))) return;
+  demand(principal, access);
 }

@@ -1,40 +1,108 @@
+import type { Context } from 'koa';
 import type { z } from 'zod';
-import { holds, PERMISSIONS, type Principal } from '../../core/people/model.ts';
+import { join, personWithLink } from '../../core/people/links.ts';
+import { PERMISSIONS, type Person, type Principal } from '../../core/people/model.ts';
 import { createOwner, needsOwner } from '../../core/people/owner.ts';
+import { holdsOver, type Whose } from '../../core/people/permissions.ts';
+import { Problem } from '../../core/problem.ts';
+import type { Services } from '../../core/services.ts';
+import type { Refusal } from '../../core/trail/refusals.ts';
+import { clientAddress } from '../client-address.ts';
 import type { person, sessionRoutes } from '../contract/session.ts';
 import type { Handlers } from './handler.ts';
-import { sessionCookie, setSessionCookie } from './principal.ts';
+import { actorOf, asPrincipal, openSession, sessionCookie, setCookie } from './principal.ts';
 
-function personView(principal: Principal): z.output<typeof person> {
-  const { id, name, email = null } = principal;
+export function signedInView(principal: Principal): z.output<typeof person> {
+  const { id, name, email = null, role } = principal;
+  const heldOver = (whose: Whose) =>
+    PERMISSIONS.filter((permission) => holdsOver(principal, permission, whose));
   return {
     id,
     name,
     email,
-    permissions: PERMISSIONS.filter((permission) => holds(principal, permission)),
+    role,
+    permissions: heldOver({}),
+    teams: principal.teams.map((own) => ({ ...own, permissions: heldOver({ team: own.team }) })),
+    own_permissions: heldOver({ owner: id }),
   };
+}
+
+/** Runs a check of a stranger's credential, and puts its refusal in the trail. */
+export async function recordingRefusal<Result>(
+  { ctx, services }: { ctx: Context; services: Services },
+  refusal: Pick<Refusal, 'what' | 'target'>,
+  check: () => Result | Promise<Result>,
+): Promise<Result> {
+  try {
+    return await check();
+  } catch (error) {
+    const address = clientAddress(ctx.req, services.settings);
+    if (error instanceof Problem)
+      services.trail.refuse({ ...refusal, address, reason: error.message });
+    throw error;
+  }
+}
+
+/** A sign-in is in the trail before its cookie exists. */
+export function signIn(
+  ctx: Context,
+  services: Services,
+  who: Person,
+  { summary = 'Sign in', lifetimeMs }: { summary?: string; lifetimeMs?: number } = {},
+): Promise<z.output<typeof person>> {
+  const principal = asPrincipal(who);
+  const actor = { ...actorOf(principal), address: clientAddress(ctx.req, services.settings) };
+  return services.trail.record({ actor, action: 'sign in', summary }, async () => {
+    await openSession(ctx, services, who, lifetimeMs);
+    return signedInView(principal);
+  });
 }
 
 export const sessionHandlers: Handlers<typeof sessionRoutes> = {
   'GET /api/session': ({ principal, services }) => ({
     needs_setup: needsOwner(services.organization.snapshot),
-    person: principal ? personView(principal) : null,
+    person: principal ? signedInView(principal) : null,
   }),
 
-  'POST /api/setup': async ({ body, ctx, services }) => {
-    const owner = await createOwner(services, body);
-    setSessionCookie(ctx, services, await services.sessions.open(owner));
-    return personView(owner);
+  'POST /api/setup': async (request) => {
+    const { body, ctx, services } = request;
+    const owner = await recordingRefusal(request, { what: 'link' }, () =>
+      createOwner(services, body),
+    );
+    return signIn(ctx, services, owner);
   },
 
-  'POST /api/session': async ({ body, ctx, services }) => {
-    const signedIn = await services.sessions.checkPassword(body.email, body.password, ctx.ip);
-    setSessionCookie(ctx, services, await services.sessions.open(signedIn));
-    return personView(signedIn);
+  'POST /api/session': async (request) => {
+    const { body, ctx, services } = request;
+    const { email, password } = body;
+    const claimed = services.organization.snapshot.peopleByEmail.one(email);
+    const attempt = { email, address: clientAddress(ctx.req, services.settings) };
+    // What was typed for an unknown address may be a password in the wrong field.
+    const target = claimed?.email ?? 'An unknown address';
+    const signedIn = await recordingRefusal(request, { what: 'sign_in', target }, async () => {
+      if ((await services.sessions.attempts.isRight(claimed, password, attempt)) && claimed)
+        return claimed;
+      throw new Problem(401, 'bad_credentials', 'The e-mail address or the password is wrong.');
+    });
+    return signIn(ctx, services, signedIn);
   },
 
   'DELETE /api/session': async ({ ctx, services }) => {
     await services.sessions.close(sessionCookie(ctx, services) ?? '');
-    setSessionCookie(ctx, services, null);
+    setCookie(ctx, services, 'session', null);
+  },
+
+  'POST /api/join/preview': async (request) => {
+    const { snapshot } = request.services.organization;
+    const { name, email, joinedAt } = await recordingRefusal(request, { what: 'link' }, () =>
+      personWithLink(snapshot, request.body.token),
+    );
+    return { name, email, kind: joinedAt ? 'reset' : 'invitation' };
+  },
+
+  'POST /api/join': async (request) => {
+    const { body, ctx, services } = request;
+    const joined = await recordingRefusal(request, { what: 'link' }, () => join(services, body));
+    return signIn(ctx, services, joined);
   },
 };

@@ -7,6 +7,7 @@ import { connectorRoutes } from './connectors.ts';
 import { importRoutes } from './import.ts';
 import { inboxRoutes } from './inbox.ts';
 import { oauthRoutes } from './oauth.ts';
+import { peopleRoutes } from './people.ts';
 import { requestRoutes } from './requests.ts';
 import { sessionRoutes } from './session.ts';
 import { spendRoutes } from './spend.ts';
@@ -15,6 +16,7 @@ import { systemRoutes } from './system.ts';
 /** The whole admin API. The router, the OpenAPI description and the console's types come from it. */
 export const routes = {
   ...sessionRoutes,
+  ...peopleRoutes,
   ...systemRoutes,
   ...catalogRoutes,
   ...importRoutes,

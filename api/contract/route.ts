@@ -5,6 +5,13 @@ export interface Route {
   summary: string;
   /** `open` needs nobody; `signed-in` needs anybody. */
   access: Permission | 'open' | 'signed-in';
+  /**
+   * Holding the permission within one team, or over one's own, is enough to get in, and the handler
+   * keeps to that reach. Without this, it must be held across the organization.
+   */
+  scoped?: true;
+  /** For a POST that only reads or tries something out. Every other write goes into the trail. */
+  changesNothing?: true;
   query?: z.ZodObject;
   body?: z.ZodType;
   /** Left out, the reply is empty, or the handler sends the media type that `streams` names. */

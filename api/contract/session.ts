@@ -1,22 +1,24 @@
 import { z } from 'zod';
 import { PERMISSIONS } from '../../core/people/model.ts';
+import { email, membershipView, newPassword, personName, role } from './person-fields.ts';
 import type { RouteTable } from './route.ts';
 
-const email = z
-  .string()
-  .trim()
-  .toLowerCase()
-  .max(254)
-  .regex(/^[^\s@]+@[^\s@]+$/, 'Enter an e-mail address');
+const permissions = z.array(z.enum(PERMISSIONS));
+const linkToken = z.string().trim().max(200);
 
 export const person = z
   .object({
     id: z.string(),
     name: z.string(),
     email: z.string().nullable(),
-    permissions: z.array(z.enum(PERMISSIONS)),
+    role,
+    permissions: permissions.describe('What they hold across the organization'),
+    teams: z
+      .array(membershipView.extend({ permissions }))
+      .describe('Their teams, with what they hold within each'),
+    own_permissions: permissions.describe('What they hold over their own agents and connectors'),
   })
-  .meta({ id: 'Person' });
+  .meta({ id: 'SignedInPerson' });
 
 export const sessionRoutes = {
   'GET /api/session': {
@@ -28,12 +30,7 @@ export const sessionRoutes = {
     summary: 'Create the owner with the token from the set-up link, and sign in',
     access: 'open',
     status: 201,
-    body: z.strictObject({
-      token: z.string().max(200),
-      name: z.string().trim().min(1, 'Enter your name').max(100),
-      email,
-      password: z.string().min(10, 'Use at least 10 characters').max(1_000),
-    }),
+    body: z.strictObject({ token: linkToken, name: personName, email, password: newPassword }),
     reply: person,
   },
   'POST /api/session': {
@@ -43,4 +40,16 @@ export const sessionRoutes = {
     reply: person,
   },
   'DELETE /api/session': { summary: 'Sign out', access: 'signed-in' },
+  'POST /api/join/preview': {
+    summary: 'Say whose invitation or reset link this is',
+    access: 'open',
+    body: z.strictObject({ token: linkToken }),
+    reply: z.object({ name: z.string(), email: z.string(), kind: z.enum(['invitation', 'reset']) }),
+  },
+  'POST /api/join': {
+    summary: 'Choose a password with an invitation or reset link, and sign in',
+    access: 'open',
+    body: z.strictObject({ token: linkToken, password: newPassword, name: personName.optional() }),
+    reply: person,
+  },
 } satisfies RouteTable;

@@ -1,10 +1,13 @@
 import { canonicalJson } from '../json/canonical.ts';
 import { Problem } from '../problem.ts';
 import type { Tool } from '../tools/model.ts';
+import { changeOf } from '../trail/changes.ts';
+import type { Change } from '../trail/model.ts';
 import type { Kind, Rows, Snapshot, Tables, Write } from './snapshot.ts';
 
 export const SINGULAR: Record<Kind, string> = {
   agents: 'agent',
+  apiTokens: 'API token',
   connectors: 'connector',
   governance: 'governance',
   models: 'model',
@@ -37,6 +40,13 @@ export class Draft {
 
   get writes(): Write[] {
     return [...this.#writes.values()];
+  }
+
+  /** The writes as the trail keeps them. */
+  get changes(): Change[] {
+    return this.writes.flatMap(
+      ({ kind, id, row }) => changeOf(kind, id, this.#stored(kind, id), row) ?? [],
+    );
   }
 
   get<K extends Kind>(kind: K, id: string): Rows[K] | undefined {

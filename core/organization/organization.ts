@@ -1,5 +1,7 @@
 import { EventEmitter } from 'node:events';
+import { leaveRemovedTeams } from '../people/manage.ts';
 import { answerTo } from '../storage/database.ts';
+import type { Trail } from '../trail/trail.ts';
 import { Draft } from './draft.ts';
 import { refuseDeclarations } from './files-only.ts';
 import type { Source } from './names.ts';
@@ -13,15 +15,17 @@ const STALE_AFTER_MS = 10_000;
 export class Organization extends EventEmitter<{ changed: [] }> {
   readonly snapshot = new Snapshot();
   readonly #store: OrganizationStore;
+  readonly #trail: Trail;
   readonly #filesOnly: boolean;
   #confirmedAt = -Infinity;
   #reading: Promise<unknown> = Promise.resolve();
   #nextRead: Promise<void> | undefined;
   #changing: Promise<unknown> = Promise.resolve();
 
-  constructor(store: OrganizationStore, { filesOnly = false } = {}) {
+  constructor(store: OrganizationStore, trail: Trail, { filesOnly = false } = {}) {
     super();
     this.#store = store;
+    this.#trail = trail;
     this.#filesOnly = filesOnly;
     this.setMaxListeners(0);
   }
@@ -69,10 +73,13 @@ export class Organization extends EventEmitter<{ changed: [] }> {
       await this.catchUp();
       const draft = new Draft(this.snapshot);
       const result = edit(draft);
+      leaveRemovedTeams(draft);
       if (this.#filesOnly && by !== 'file') refuseDeclarations(draft);
-      const { writes } = draft;
+      const { writes, changes } = draft;
       if (writes.length === 0) return result;
-      if (await this.#store.commit(this.snapshot.revision, writes)) {
+      const witness = this.#trail.witness(changes);
+      if (await this.#store.commit(this.snapshot.revision, writes, witness.write)) {
+        witness.confirm();
         await this.catchUp();
         return result;
       }

@@ -1,7 +1,7 @@
 import type { Agent, Team, ToolSet } from '../access/model.ts';
 import type { Connector } from '../connectors/model.ts';
 import type { LanguageModel } from '../models/model.ts';
-import type { Person } from '../people/model.ts';
+import type { ApiToken, Person } from '../people/model.ts';
 import type { Tool } from '../tools/model.ts';
 import type { Secret } from '../vault/secrets.ts';
 import type { Governance } from './governance.ts';
@@ -10,6 +10,7 @@ import { Table } from './table.ts';
 /** Every kind of thing that admins configure. Rows are plain JSON, and never change in place. */
 export interface Rows {
   agents: Agent;
+  apiTokens: ApiToken;
   connectors: Connector;
   governance: Governance;
   models: LanguageModel;
@@ -35,6 +36,7 @@ export class Snapshot implements Tables {
   revision = -1;
 
   readonly agents = new Table<Agent>();
+  readonly apiTokens = new Table<ApiToken>();
   readonly connectors = new Table<Connector>();
   readonly governance = new Table<Governance>();
   readonly models = new Table<LanguageModel>();
@@ -45,8 +47,15 @@ export class Snapshot implements Tables {
   readonly toolSets = new Table<ToolSet>();
 
   readonly agentsByKeyHash = this.agents.index((agent) => agent.keyHash);
+  readonly agentsByOwner = this.agents.index((agent) => agent.owner);
   readonly agentsByTeam = this.agents.index((agent) => agent.team);
+  readonly apiTokensByHash = this.apiTokens.index((token) => token.tokenHash);
+  readonly apiTokensByPerson = this.apiTokens.index((token) => token.person);
+  readonly connectorsByOwner = this.connectors.index(({ scope }) =>
+    scope.kind === 'personal' ? scope.owner : undefined,
+  );
   readonly peopleByEmail = this.people.index((person) => person.email);
+  readonly peopleByLink = this.people.index((person) => person.link?.tokenHash);
   readonly secretsByConnector = this.secrets.index((secret) => secret.connector);
   readonly toolsByConnector = this.tools.index((tool) => tool.connector);
   readonly toolsByPublicName = this.tools.index((tool) => tool.publicName);

@@ -1,4 +1,4 @@
-import { type Model, Schema } from 'mongoose';
+import { type ClientSession, type Model, Schema } from 'mongoose';
 import { type Database, inTransaction } from '../storage/database.ts';
 import { watchCollection } from '../storage/watch.ts';
 import type { Write } from './snapshot.ts';
@@ -45,7 +45,11 @@ export class OrganizationStore {
   }
 
   /** @returns false if another change came first, in which case nothing was written */
-  commit(base: number, writes: Write[]): Promise<boolean> {
+  commit(
+    base: number,
+    writes: Write[],
+    alongside: (session: ClientSession) => Promise<void>,
+  ): Promise<boolean> {
     const revision = base + 1;
     const entries = this.#database.collection<Entry>(COLLECTION);
     const replacements = writes.map((write) => ({
@@ -63,6 +67,7 @@ export class OrganizationStore {
       );
       if (head.matchedCount === 0) return false;
       await entries.bulkWrite(replacements, { session });
+      await alongside(session);
       return true;
     });
   }

@@ -52,7 +52,7 @@ export function addressRefusal(
   return secure ? undefined : 'Only an admin may connect without https.';
 }
 
-function liesIn(address: Address, networks: Network[]): boolean {
+export function liesIn(address: Address, networks: Network[]): boolean {
   return networks.some(
     ([base, bits]) => base.kind() === address.kind() && address.match(base, bits),
   );

@@ -1,12 +1,13 @@
-import { hash } from '@node-rs/argon2';
 import type { Snapshot } from '../organization/snapshot.ts';
 import { Problem } from '../problem.ts';
 import type { Services } from '../services.ts';
 import { isSameToken } from '../vault/tokens.ts';
+import { addPerson, isOwner } from './manage.ts';
 import { OWNER_ID, type Person } from './model.ts';
+import { hashPassword } from './passwords.ts';
 
 export function needsOwner(snapshot: Snapshot): boolean {
-  return snapshot.people.all().length === 0;
+  return !snapshot.people.all().some(isOwner);
 }
 
 /** The same on every replica, and worth nothing once an owner exists. */
@@ -25,17 +26,20 @@ export async function createOwner(
       'This is not the set-up link that Sluice printed when it started.',
     );
   }
-  const passwordHash = await hash(form.password.normalize());
+  const passwordHash = await hashPassword(form.password);
   return services.organization.change((draft) => {
     if (!needsOwner(draft.before))
       throw Problem.conflict('already_set_up', 'Sluice already has an owner; sign in instead.');
-    return draft.add('people', {
+    services.trail.identify({ via: 'session', person: OWNER_ID, name: form.name });
+    return addPerson(draft, {
       id: OWNER_ID,
-      createdAt: new Date().toISOString(),
       name: form.name,
       email: form.email,
+      role: 'owner',
+      teams: [],
+      permissions: [],
+      joinedAt: new Date().toISOString(),
       passwordHash,
-      permissions: 'all',
     });
   });
 }

@@ -22,6 +22,8 @@ export interface CallRecord {
   method: string;
   agent: string;
   team: string;
+  /** The person whose personal agent it was, who may read the record. */
+  owner?: string;
   resource: string;
   outcome: Outcome;
   errorCode?: string;
@@ -40,7 +42,7 @@ export interface CallRecord {
   intent?: Intent;
 }
 
-// Every index slows every call, so the first two cover only the rare records that they find.
+// Every index slows every call, so the first three cover only the records that they find.
 const recordSchema = new Schema<CallRecord>(
   {
     _id: String,
@@ -49,6 +51,7 @@ const recordSchema = new Schema<CallRecord>(
     method: String,
     agent: String,
     team: String,
+    owner: String,
     resource: String,
     outcome: String,
     errorCode: String,
@@ -73,6 +76,7 @@ const recordSchema = new Schema<CallRecord>(
     },
   )
   .index({ approvalId: 1 }, { sparse: true })
+  .index({ owner: 1, _id: -1 }, { partialFilterExpression: { owner: { $exists: true } } })
   .index({ agent: 1, _id: -1 })
   .index({ resource: 1, _id: -1 });
 

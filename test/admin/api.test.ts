@@ -27,6 +27,8 @@ test('only the routes that a stranger needs are open', () => {
     'GET /api/session',
     'POST /api/session',
     'POST /api/setup',
+    'POST /api/join',
+    'POST /api/join/preview',
   ]);
   const open = operations.filter(({ isOpen }) => isOpen).map(nameOf);
   expect(open).toContain('POST /api/session');

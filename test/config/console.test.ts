@@ -7,7 +7,7 @@ import { openPage } from '../support/browser.ts';
 import { expectSound } from '../support/screen.ts';
 import { applyConfig, declared } from '../support/config.ts';
 import { actionTool, readTool } from '../support/upstream.ts';
-import { READER, signInAsReader } from './reader.ts';
+import { addPerson, signInPage } from '../support/people.ts';
 
 let sluice, browser, page, upstream;
 const { serve } = useConsole((ready) => ({ sluice, browser, page } = ready));
@@ -105,9 +105,8 @@ test('a connector that cannot be discovered yet says what it waits for', async (
 });
 
 test('someone who does not manage settings is told that the status is unavailable', async () => {
-  await signInAsReader(sluice);
   await using reader = await openPage(browser, sluice);
-  await reader.request.post('/api/session', { data: READER });
+  await signInPage(reader, await addPerson(sluice));
   for (const path of ['/connectors', '/configuration']) {
     await reader.goto(path);
     await reader.shows('Gateway status unavailable');

@@ -5,7 +5,7 @@ import { applyConfig, declared, saveFile } from '../support/config.ts';
 import { freePort } from '../support/ports.ts';
 import { startSluice } from '../support/sluice.ts';
 import { actionTool, readTool, startUpstream, textResult } from '../support/upstream.ts';
-import { signInAsReader } from './reader.ts';
+import { addPerson } from '../support/people.ts';
 
 const AWS_KEY = `AKIA${'IOSFODNN7EXAMPLE'}`;
 const env = {
@@ -211,7 +211,7 @@ describe('the status', () => {
   });
 
   test('and Declare are closed to someone who only reads the catalog', async () => {
-    const cookie = await signInAsReader(sluice);
+    const { cookie } = await addPerson(sluice);
     const ask = (path, init) =>
       fetch(sluice.url + path, { ...init, headers: { cookie, origin: sluice.url } });
     expect(await (await ask('/api/config/status')).json()).toEqual({

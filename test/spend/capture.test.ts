@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { addPerson } from '../support/people.ts';
 import { startSluice } from '../support/sluice.ts';
 import { actionTool, readTool, startUpstream, textResult } from '../support/upstream.ts';
-import { addCaller, applyFile, signInWith } from './scene.ts';
+import { addCaller, applyFile } from './scene.ts';
 
 const SECRET = 'the-connector-credential';
 const rule = (id, action, applies, regex) => ({ id, action, applies, match: { regex } });
@@ -135,7 +136,7 @@ test('a result of several megabytes is kept whole', async () => {
 test('reading content and switching capture each need a permission of their own', async () => {
   const { record } = await traceOf((agent) => agent.call('echo'));
   const statusesWith = async (permission) => {
-    const send = await signInWith(sluice, [permission]);
+    const { request: send } = (await addPerson(sluice, { permissions: [permission] })).admin;
     return [
       await send('GET', `/api/requests/${record.id}`),
       await send('GET', `/api/requests/${record.id}/content`),

@@ -1,5 +1,3 @@
-import { hash } from '@node-rs/argon2';
-import { uniqueName } from '../support/admin.ts';
 import { wireClient } from '../support/agent.ts';
 import { applyConfig, declared } from '../support/config.ts';
 
@@ -62,31 +60,4 @@ export function operationsOn(sluice, collection, work) {
     await profile.drop();
     return count;
   });
-}
-
-/** Stores a person who has only these permissions. @returns what they sign in with */
-export async function addPerson(sluice, permissions) {
-  const id = uniqueName('person');
-  const [email, password] = [`${id}@example.com`, 'a long enough password'];
-  const createdAt = new Date().toISOString();
-  const row = { id, name: id, email, permissions, createdAt, passwordHash: await hash(password) };
-  await sluice.withDatabase(async (database) => {
-    const entries = database.collection('organization');
-    const revision = (await entries.findOne({ _id: 'revision' })).revision + 1;
-    await entries.insertOne({ _id: `people/${id}`, revision, write: { kind: 'people', id, row } });
-    await entries.updateOne({ _id: 'revision' }, { $set: { revision } });
-  });
-  // Any change makes the process catch up first.
-  await sluice.admin.put('/api/capture', await sluice.admin.get('/api/capture'));
-  return { email, password };
-}
-
-/** @returns how to send admin requests as such a person */
-export async function signInWith(sluice, permissions) {
-  const headers = { 'content-type': 'application/json', origin: sluice.url };
-  const send = (method, path, body) =>
-    fetch(sluice.url + path, { method, headers, body: JSON.stringify(body) });
-  const session = await send('POST', '/api/session', await addPerson(sluice, permissions));
-  headers.cookie = session.headers.getSetCookie()[0].split(';')[0];
-  return send;
 }

@@ -5,12 +5,16 @@ export function uniqueName(stem) {
   return `${stem}-${++made}`;
 }
 
-/** The admin API, as a script would use it. `get`, `post` and the like throw unless they succeed. */
+/**
+ * The admin API, with a bearer token or with headers such as a cookie. `get`, `post` and the like
+ * throw unless they succeed.
+ */
 export function adminClient(url, token) {
+  const credential = typeof token === 'string' ? { authorization: `Bearer ${token}` } : token;
   async function request(method, path, body) {
     const response = await fetch(url + path, {
       method,
-      headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
+      headers: { ...credential, 'content-type': 'application/json' },
       body: body === undefined ? undefined : JSON.stringify(body),
     });
     const text = await response.text();
