@@ -1,5 +1,6 @@
 import type { Services } from '../core/services.ts';
 import { StartupError } from '../core/problem.ts';
+import { operator } from '../core/trail/model.ts';
 import { DataFolder } from './embedded/data-folder.ts';
 import { embeddedMongoUri } from './embedded/mongod.ts';
 import { LOOPBACK } from './embedded/ports.ts';
@@ -36,5 +37,7 @@ export async function besideRunningSluice<Result>(
   };
   const services = await createServices(wiring, stack);
   stack.defer(() => stopping.abort());
-  return await work(services);
+  const action = `sluice ${process.argv[2]}`;
+  const deed = { actor: operator('command'), action, summary: `Run ${action}` };
+  return await services.trail.attribute(deed, () => work(services));
 }

@@ -7,7 +7,10 @@ import type { Connector } from '../../core/connectors/model.ts';
 import { rowOrNotFound } from '../../core/organization/draft.ts';
 import { governanceOf } from '../../core/organization/governance.ts';
 import type { Snapshot } from '../../core/organization/snapshot.ts';
-import { holds, type Principal } from '../../core/people/model.ts';
+import { agentInReach, agentsInReach } from '../../core/people/agents.ts';
+import { managesSettings, maySeeTool } from '../../core/people/connectors.ts';
+import type { Principal } from '../../core/people/model.ts';
+import { maySeeTeam } from '../../core/people/permissions.ts';
 import { Problem } from '../../core/problem.ts';
 import { appliesTo } from '../../core/rules/compile.ts';
 import type { Rule } from '../../core/rules/model.ts';
@@ -21,7 +24,11 @@ import { wordsOf } from './tool-views.ts';
 type RuleView = z.output<typeof contract.rule>;
 type Place = Pick<RuleView, 'level' | 'connector' | 'tool'>;
 
-const managesSettings = (principal: Principal) => holds(principal, 'organization.settings.manage');
+/** Why a tool is not eligible is a diagnostic, so others do not see such a tool at all. */
+function isListedFor(snapshot: Snapshot, principal: Principal, tool: Tool): boolean {
+  if (managesSettings(principal)) return true;
+  return isEligible(snapshot, tool) && maySeeTool(snapshot, principal, tool);
+}
 
 function byId<Row extends { id: string }>(rows: Row[]): Row[] {
   return rows.toSorted((a, b) => (a.id < b.id ? -1 : 1));
@@ -111,8 +118,8 @@ function toolSetView(
     name,
     resource,
     tools: [...new Set(tools)].map((tool) => standingOf(snapshot, principal, tool)),
-    teams,
-    agents: holds(principal, 'agents.manage') ? byId(agents).map((agent) => agent.id) : null,
+    teams: teams.filter((team) => maySeeTeam(principal, team)),
+    agents: byId(agentsInReach(principal, agents)).map((agent) => agent.id),
   };
 }
 
@@ -143,9 +150,7 @@ export const accessInsightHandlers: Handlers<typeof contract.accessInsightRoutes
 
   'GET /api/tools': ({ query, principal, services }) => {
     const { snapshot } = services.organization;
-    const tools = snapshot.tools
-      .all()
-      .filter((tool) => managesSettings(principal) || isEligible(snapshot, tool));
+    const tools = snapshot.tools.all().filter((tool) => isListedFor(snapshot, principal, tool));
     return pageInOrder(byId(tools), query, ({ id }) => standingOf(snapshot, principal, id));
   },
 
@@ -153,10 +158,15 @@ export const accessInsightHandlers: Handlers<typeof contract.accessInsightRoutes
     const { snapshot } = services.organization;
     const id = toolId(params.connector, params.tool);
     const tool = snapshot.tools.get(id);
-    if (!tool || !isEligible(snapshot, tool)) throw Problem.notFound('eligible tool', id);
+    if (!tool || !isEligible(snapshot, tool) || !maySeeTool(snapshot, principal, tool))
+      throw Problem.notFound('eligible tool', id);
     const { declaration } = tool;
     const connector = rowOrNotFound(snapshot, 'connectors', tool.connector);
-    const agents = byId(snapshot.agents.all().filter((agent) => mayCall(snapshot, agent, tool)));
+    const agents = byId(
+      agentsInReach(principal, snapshot.agents.all()).filter((agent) =>
+        mayCall(snapshot, agent, tool),
+      ),
+    );
     return {
       resource: toolResource(id),
       connector: connector.id,
@@ -167,23 +177,23 @@ export const accessInsightHandlers: Handlers<typeof contract.accessInsightRoutes
       action_type: declaration.actionType,
       approval: approvalOf(declaration),
       scope: connector.scope.kind,
-      teams: teamsGranted(snapshot, connector, tool),
-      agents: holds(principal, 'agents.manage')
-        ? agents.map((agent) => ({
-            name: agent.id,
-            team: agent.team,
-            verdict: verdictOn(agent, declaration),
-          }))
-        : null,
+      teams: teamsGranted(snapshot, connector, tool).filter((team) =>
+        maySeeTeam(principal, team.id),
+      ),
+      agents: agents.map((agent) => ({
+        name: agent.id,
+        team: agent.team,
+        verdict: verdictOn(agent, declaration),
+      })),
     };
   },
 
   'GET /api/access': ({ query, principal, services }) => {
     const { snapshot } = services.organization;
-    const agent = rowOrNotFound(snapshot, 'agents', query.agent);
-    const tool =
-      snapshot.toolsByPublicName.one(query.resource) ??
-      rowOrNotFound(snapshot, 'tools', query.resource.replace(/^tool:/, ''));
+    const agent = agentInReach(snapshot, principal, query.agent);
+    const id = query.resource.replace(/^tool:/, '');
+    const tool = snapshot.toolsByPublicName.one(query.resource) ?? snapshot.tools.get(id);
+    if (!tool || !isListedFor(snapshot, principal, tool)) throw Problem.notFound('tool', id);
     const connector = rowOrNotFound(snapshot, 'connectors', tool.connector);
     const { verdict, conditions } = explainAccess({ snapshot, agent, connector, tool });
     return {

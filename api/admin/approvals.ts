@@ -1,8 +1,9 @@
 import type { z } from 'zod';
-import { decide, findApproval } from '../../core/approvals/decide.ts';
+import { approvalInReach, decide } from '../../core/approvals/decide.ts';
 import { type Approval, isOpen, paramsPayload } from '../../core/approvals/model.ts';
 import { expireIfDue } from '../../core/approvals/settle.ts';
 import { objectOrEmpty } from '../../core/json/value.ts';
+import { reachOf } from '../../core/people/permissions.ts';
 import type { Services } from '../../core/services.ts';
 import { toolId } from '../../core/tools/model.ts';
 import type * as contract from '../contract/approvals.ts';
@@ -52,9 +53,9 @@ async function approvalView(
 }
 
 export const approvalHandlers: Handlers<typeof contract.approvalRoutes> = {
-  'GET /api/approvals': async ({ query, services }) => {
+  'GET /api/approvals': async ({ query, principal, services }) => {
     const page = await services.approvals.page(
-      { statuses: query.status, agent: query.agent },
+      { statuses: query.status, agent: query.agent, reach: reachOf(principal, 'approvals.decide') },
       query,
     );
     const current = await Promise.all(
@@ -67,8 +68,8 @@ export const approvalHandlers: Handlers<typeof contract.approvalRoutes> = {
     return listOf({ ...page, total: page.total - (current.length - listed.length) }, items);
   },
 
-  'GET /api/approvals/{id}': async ({ params, services }) =>
-    approvalView(services, await findApproval(services, params.id)),
+  'GET /api/approvals/{id}': async ({ params, principal, services }) =>
+    approvalView(services, await approvalInReach(services, principal, params.id)),
 
   'POST /api/approvals/{id}/decision': async ({ params, body, principal, services }) => {
     const decided = await decide(services, params.id, principal, {

@@ -3,30 +3,31 @@ import { freeName, installItem, tryItem } from '../../core/catalog/install.ts';
 import { cardOf } from '../../core/catalog/listing.ts';
 import { SECTIONS, SYNCED_SOURCES } from '../../core/catalog/model.ts';
 import type { Connector } from '../../core/connectors/model.ts';
-import { rowOrNotFound } from '../../core/organization/draft.ts';
-import { holds, type Principal } from '../../core/people/model.ts';
+import {
+  checkAddition,
+  managedConnector,
+  managesConnector,
+  managesSettings,
+  maySeeConnector,
+} from '../../core/people/connectors.ts';
+import type { Principal } from '../../core/people/model.ts';
 import { Problem } from '../../core/problem.ts';
 import type { Services } from '../../core/services.ts';
 import { findPage, pageOf } from '../../core/storage/paging.ts';
 import type * as contract from '../contract/catalog.ts';
 import { cardViewer, recipeView, sourcesView } from './catalog-views.ts';
 import { oauthOf, scopeOf, ticksOf } from './connector-forms.ts';
+import { addressOf } from './connector-rights.ts';
 import { connectorView, errorView, summaryView } from './connector-views.ts';
 import { type Handlers, listOf } from './handler.ts';
 import { sendIcon } from './icon-reply.ts';
 import { testedToolView } from './tool-views.ts';
 
 const A_DAY_SECONDS = 86_400;
+const NO_DIAGNOSTICS = { status: null, waits_for: null, server: null, tools_to_review: 0 };
 
 function visibleConnectors({ organization }: Services, principal: Principal): Connector[] {
-  return organization.snapshot.connectors
-    .all()
-    .filter(
-      ({ scope }) =>
-        scope.kind !== 'personal' ||
-        scope.owner === principal.id ||
-        holds(principal, 'organization.settings.manage'),
-    );
+  return organization.snapshot.connectors.all().filter((one) => maySeeConnector(principal, one));
 }
 
 export const catalogHandlers: Handlers<typeof contract.catalogRoutes> = {
@@ -40,6 +41,7 @@ export const catalogHandlers: Handlers<typeof contract.catalogRoutes> = {
     const viewOf = cardViewer(listing, visible);
     const items = page.items.map((connector) => ({
       ...summaryView(services.organization.snapshot, connector, health.get(connector.uid)),
+      ...(!managesConnector(principal, connector) && NO_DIAGNOSTICS),
       icon: `connector:${connector.id}`,
       catalog_id: listing.behind(connector)?.id ?? null,
     }));
@@ -63,11 +65,13 @@ export const catalogHandlers: Handlers<typeof contract.catalogRoutes> = {
     sendIcon(ctx, await catalog.iconOfItem(card), A_DAY_SECONDS);
   },
 
-  'PUT /api/connectors/{name}/icon': async ({ params, body, services }) =>
-    services.catalog.setIcon(params.name, await readIconUpload(body.icon_data)),
+  'PUT /api/connectors/{name}/icon': async ({ params, body, principal, services }) => {
+    const { id } = managedConnector(services.organization.snapshot, principal, params.name);
+    return services.catalog.setIcon(id, await readIconUpload(body.icon_data));
+  },
 
-  'DELETE /api/connectors/{name}/icon': ({ params, services }) => {
-    const { id } = rowOrNotFound(services.organization.snapshot, 'connectors', params.name);
+  'DELETE /api/connectors/{name}/icon': ({ params, principal, services }) => {
+    const { id } = managedConnector(services.organization.snapshot, principal, params.name);
     return services.catalog.setIcon(id, undefined);
   },
 
@@ -85,7 +89,12 @@ export const catalogHandlers: Handlers<typeof contract.catalogRoutes> = {
     };
   },
 
-  'GET /api/catalog/sources': ({ services }) => sourcesView(services.catalog),
+  'GET /api/catalog/sources': async ({ principal, services }) => {
+    const view = await sourcesView(services.catalog);
+    if (managesSettings(principal)) return view;
+    const sources = view.sources.map((source) => ({ ...source, address: null, failure: null }));
+    return { ...view, sources };
+  },
 
   'GET /api/catalog/sources/{name}/left-out': async ({ params, query, services }) => {
     const source = SYNCED_SOURCES.find((name) => name === params.name);
@@ -119,8 +128,12 @@ export const catalogHandlers: Handlers<typeof contract.catalogRoutes> = {
     };
   },
 
-  'POST /api/catalog/items/{id}/test': async ({ params, body, services }) => {
+  'POST /api/catalog/items/{id}/test': async ({ params, body, principal, services }) => {
     const item = await services.catalog.item(params.id);
+    if (!managesSettings(principal)) {
+      const url = addressOf(item, body);
+      checkAddition(services.organization.snapshot, principal, { scope: 'personal', url });
+    }
     const found = await tryItem(services, item, body, body.timeout_s);
     return found.ok
       ? { ok: true, tools: found.tools.map(testedToolView) }
@@ -129,7 +142,13 @@ export const catalogHandlers: Handlers<typeof contract.catalogRoutes> = {
 
   'POST /api/catalog/items/{id}/install': async ({ params, body, principal, services }) => {
     const { name, way, values, egress, oauth } = body;
-    const created = await installItem(services, await services.catalog.item(params.id), {
+    const item = await services.catalog.item(params.id);
+    const tools = ticksOf(body.tools);
+    if (!managesSettings(principal)) {
+      const addition = { scope: body.scope, url: addressOf(item, { way, values }), tools };
+      checkAddition(services.organization.snapshot, principal, addition);
+    }
+    const created = await installItem(services, item, {
       name,
       way,
       values,
@@ -137,7 +156,7 @@ export const catalogHandlers: Handlers<typeof contract.catalogRoutes> = {
       oauth: oauthOf(oauth),
       scope: scopeOf(body, principal),
       timeoutSeconds: body.timeout_s,
-      tools: ticksOf(body.tools),
+      tools,
       person: principal.id,
     });
     const view = await connectorView(services, created.id);

@@ -9,12 +9,21 @@ import {
 } from '../../core/connectors/manage.ts';
 import { rowOrNotFound } from '../../core/organization/draft.ts';
 import { editable } from '../../core/organization/names.ts';
+import {
+  checkAddition,
+  checkReview,
+  isLaterChange,
+  managedConnector,
+  managesSettings,
+  trustOf,
+} from '../../core/people/connectors.ts';
 import { Problem } from '../../core/problem.ts';
 import type { Listing } from '../../core/tools/listing.ts';
 import { type Tool, toolId } from '../../core/tools/model.ts';
 import { approveTicked, reviewTool } from '../../core/tools/review.ts';
 import type * as contract from '../contract/connectors.ts';
 import { oauthOf, reviewOf, scopeOf, serverOf, ticksOf } from './connector-forms.ts';
+import { editFor, serverFor } from './connector-rights.ts';
 import { testConnection } from './connector-test.ts';
 import { connectorView } from './connector-views.ts';
 import { given, type Handlers } from './handler.ts';
@@ -29,11 +38,13 @@ function undecided(tools: Tool[]): Listing[] {
 }
 
 export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {
-  'POST /api/connectors/test': ({ body, services }) =>
-    testConnection(services, serverOf(body), body.timeout_s),
+  'POST /api/connectors/test': ({ body, principal, services }) =>
+    testConnection(services, serverFor(principal, serverOf(body)), body.timeout_s),
 
   'POST /api/connectors': async ({ body, principal, services }) => {
-    const { remote, local } = serverOf(body);
+    const { remote, local } = serverFor(principal, serverOf(body));
+    const tools = ticksOf(body.tools);
+    checkAddition(services.organization.snapshot, principal, { ...body, url: remote?.url, tools });
     if (!body.accept_risk && !(remote && (await services.catalog.lists(remote.url)))) {
       throw new Problem(
         400,
@@ -51,17 +62,21 @@ export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {
       : await createConnector(services, {
           ...common,
           form: remote,
-          trust: 'admin',
-          tools: ticksOf(body.tools),
+          trust: trustOf(principal),
+          tools,
           person: principal.id,
         });
     if (icon) await services.catalog.setIcon(name, icon);
     return { ...(await connectorView(services, name)), authorize_url: authorizeUrl };
   },
 
-  'GET /api/connectors/{name}': ({ params, services }) => connectorView(services, params.name),
+  'GET /api/connectors/{name}': ({ params, principal, services }) =>
+    connectorView(
+      services,
+      managedConnector(services.organization.snapshot, principal, params.name).id,
+    ),
 
-  'PATCH /api/connectors/{name}': async ({ params, body, services }) => {
+  'PATCH /api/connectors/{name}': async ({ params, body, principal, services }) => {
     const {
       enabled,
       timeout_s: timeoutSeconds,
@@ -69,39 +84,54 @@ export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {
       url_secrets: urlSecrets,
       oauth,
       ...form
-    } = body;
+    } = editFor(services.organization.snapshot, principal, params.name, body);
     await editConnector(services, params.name, {
       enabled,
       timeoutSeconds,
       instructionsHash,
       form: given({ ...form, urlSecrets, oauth: oauthOf(oauth) }),
-      trust: 'admin',
+      trust: trustOf(principal),
     });
     return connectorView(services, params.name);
   },
 
-  'DELETE /api/connectors/{name}': ({ params, services }) => deleteConnector(services, params.name),
+  'DELETE /api/connectors/{name}': ({ params, principal, services }) =>
+    deleteConnector(
+      services,
+      managedConnector(services.organization.snapshot, principal, params.name).id,
+    ),
 
-  'POST /api/connectors/{name}/check': async ({ params, services }) => {
+  'POST /api/connectors/{name}/check': async ({ params, principal, services }) => {
+    managedConnector(services.organization.snapshot, principal, params.name);
     await checkConnector(services, params.name);
     return connectorView(services, params.name);
   },
 
-  'GET /api/connectors/{name}/review': ({ params, services }) => {
+  'GET /api/connectors/{name}/review': ({ params, principal, services }) => {
     const { snapshot } = services.organization;
-    const { id } = rowOrNotFound(snapshot, 'connectors', params.name);
+    const { id } = managedConnector(snapshot, principal, params.name);
     return { tools: undecided(snapshot.toolsByConnector.all(id)).map(testedToolView) };
   },
 
-  'POST /api/connectors/{name}/review': async ({ params: { name }, body, services }) => {
+  'POST /api/connectors/{name}/review': async ({ params: { name }, body, principal, services }) => {
     await services.organization.change((draft) => {
-      editable(draft.require('connectors', name));
-      approveTicked(draft, name, undecided(draft.toolsOf(name)), ticksOf(body.tools));
+      editable(managedConnector(draft.before, principal, name));
+      const ticks = ticksOf(body.tools);
+      const open = draft
+        .toolsOf(name)
+        .filter((tool) => managesSettings(principal) || !isLaterChange(tool));
+      for (const tick of ticks ?? [])
+        checkReview(principal, draft.get('tools', toolId(name, tick.name)), {
+          ...tick,
+          state: 'approved',
+        });
+      approveTicked(draft, name, undecided(open), ticks);
     });
     return connectorView(services, name);
   },
 
-  'GET /api/connectors/{name}/tools/{tool}': ({ params, services }) => {
+  'GET /api/connectors/{name}/tools/{tool}': ({ params, principal, services }) => {
+    managedConnector(services.organization.snapshot, principal, params.name);
     const tool = rowOrNotFound(
       services.organization.snapshot,
       'tools',
@@ -114,10 +144,12 @@ export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {
     };
   },
 
-  'PATCH /api/connectors/{name}/tools/{tool}': async ({ params, body, services }) => {
+  'PATCH /api/connectors/{name}/tools/{tool}': async ({ params, body, principal, services }) => {
     await services.organization.change((draft) => {
-      editable(draft.require('connectors', params.name));
-      reviewTool(draft, params.name, params.tool, { ...reviewOf(body), state: body.state });
+      editable(managedConnector(draft.before, principal, params.name));
+      const review = { ...reviewOf(body), state: body.state };
+      checkReview(principal, draft.get('tools', toolId(params.name, params.tool)), review);
+      reviewTool(draft, params.name, params.tool, review);
     });
     return connectorView(services, params.name);
   },

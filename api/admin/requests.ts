@@ -1,12 +1,19 @@
 import type { z } from 'zod';
 import { switchCapture } from '../../core/capture/capture.ts';
+import { managesSettings } from '../../core/people/connectors.ts';
+import type { Principal } from '../../core/people/model.ts';
+import { isWithin, type Reach, reachOf } from '../../core/people/permissions.ts';
 import { Problem } from '../../core/problem.ts';
 import type { CallRecord } from '../../core/records/model.ts';
 import type { Services } from '../../core/services.ts';
 import type * as contract from '../contract/requests.ts';
 import { type Handlers, listOf } from './handler.ts';
 
-function requestView(record: CallRecord): z.output<typeof contract.request> {
+/** These reasons tell the state of a server or a tool, which the agent was not told either. */
+const DIAGNOSTIC_CODE = /^(?:unknown_tool|upstream_\w+|approval_void)$/;
+
+function requestView(viewer: Principal, record: CallRecord): z.output<typeof contract.request> {
+  const hidesReason = DIAGNOSTIC_CODE.test(record.errorCode ?? '') && !managesSettings(viewer);
   return {
     id: record._id,
     at: record.at.toISOString(),
@@ -14,10 +21,11 @@ function requestView(record: CallRecord): z.output<typeof contract.request> {
     method: record.method,
     agent: record.agent,
     team: record.team,
+    owner: record.owner ?? null,
     resource: record.resource,
     outcome: record.outcome,
     error_code: record.errorCode ?? null,
-    reason: record.reason ?? null,
+    reason: hidesReason ? null : (record.reason ?? null),
     rule: record.rule ?? null,
     rule_action: record.ruleAction ?? null,
     approval_id: record.approvalId ?? null,
@@ -27,28 +35,43 @@ function requestView(record: CallRecord): z.output<typeof contract.request> {
   };
 }
 
-async function findRecord({ records }: Services, id: string): Promise<CallRecord> {
+async function findRecord({ records }: Services, reach: Reach, id: string): Promise<CallRecord> {
   const record = await records.get(id);
-  if (!record) throw Problem.notFound('request', id);
+  if (!record || !isWithin(reach, record)) throw Problem.notFound('request', id);
   return record;
 }
 
 export const requestHandlers: Handlers<typeof contract.requestRoutes> = {
-  'GET /api/requests': async ({ query, services }) => {
+  'GET /api/requests': async ({ query, principal, services }) => {
     const { agent, team, resource, outcome, approval_id: approvalId } = query;
     const since = query.since === undefined ? undefined : new Date(query.since);
     const page = await services.records.page(
-      { agent, team, resource, outcome, approvalId, since },
+      {
+        agent,
+        team,
+        resource,
+        outcome,
+        approvalId,
+        since,
+        reach: reachOf(principal, 'requests.read'),
+      },
       query,
     );
-    return listOf(page, page.items.map(requestView));
+    return listOf(
+      page,
+      page.items.map((record) => requestView(principal, record)),
+    );
   },
 
-  'GET /api/requests/{id}': async ({ params, services }) =>
-    requestView(await findRecord(services, params.id)),
+  'GET /api/requests/{id}': async ({ params, principal, services }) =>
+    requestView(
+      principal,
+      await findRecord(services, reachOf(principal, 'requests.read'), params.id),
+    ),
 
-  'GET /api/requests/{id}/content': async ({ params, services }) => {
-    const content = await services.capture.read(await findRecord(services, params.id));
+  'GET /api/requests/{id}/content': async ({ params, principal, services }) => {
+    const reach = reachOf(principal, 'requests.content.read');
+    const content = await services.capture.read(await findRecord(services, reach, params.id));
     if (!content) {
       throw new Problem(
         404,

@@ -8,44 +8,13 @@ import type { Services } from '../../core/services.ts';
 import { readJsonBody } from '../body.ts';
 import { type Routes, routes } from '../contract/index.ts';
 import type { Route } from '../contract/route.ts';
-import { accessInsightHandlers } from './access-insight.ts';
-import { accessHandlers } from './access.ts';
-import { approvalHandlers } from './approvals.ts';
-import { catalogHandlers } from './catalog.ts';
-import { configHandlers } from './config.ts';
-import { connectorHandlers } from './connectors.ts';
-import type { Handlers } from './handler.ts';
-import { importHandlers } from './import.ts';
-import { inboxHandlers } from './inbox.ts';
-import { oauthHandlers } from './oauth.ts';
-import { peopleHandlers } from './people.ts';
+import { handlers } from './handlers.ts';
 import { principalOf } from './principal.ts';
 import { parseOrRefuse } from './problems.ts';
-import { requestHandlers } from './requests.ts';
-import { sessionHandlers } from './session.ts';
-import { spendHandlers } from './spend.ts';
-import { systemHandlers } from './system.ts';
 import { inTrail, recordingForbidden } from './trail-deed.ts';
 
 /** What a stranger may make Sluice read. */
 const OPEN_BODY_BYTES = 1024 * 1024;
-
-const handlers: Handlers<Routes> = {
-  ...sessionHandlers,
-  ...peopleHandlers,
-  ...systemHandlers,
-  ...catalogHandlers,
-  ...importHandlers,
-  ...connectorHandlers,
-  ...oauthHandlers,
-  ...inboxHandlers,
-  ...configHandlers,
-  ...spendHandlers,
-  ...accessHandlers,
-  ...accessInsightHandlers,
-  ...approvalHandlers,
-  ...requestHandlers,
-};
 
 export function adminApi(services: Services): Middleware {
   const router = new Router({ sensitive: true });

@@ -2,6 +2,9 @@ import type { z } from 'zod';
 import type { Agent, Team } from '../../core/access/model.ts';
 import { toolResource } from '../../core/access/resources.ts';
 import { rowOrNotFound } from '../../core/organization/draft.ts';
+import { agentInReach, agentsInReach } from '../../core/people/agents.ts';
+import { maySeeTool } from '../../core/people/connectors.ts';
+import { demand, holdsOver } from '../../core/people/permissions.ts';
 import type { Services } from '../../core/services.ts';
 import { agentAccount, teamAccount } from '../../core/spend/accounts.ts';
 import { type Account, periodEnd } from '../../core/spend/model.ts';
@@ -66,35 +69,46 @@ function rankedList<Item>(
 }
 
 export const spendHandlers: Handlers<typeof contract.spendRoutes> = {
-  'GET /api/spend/teams': async ({ query, services }) => {
-    const teams = services.organization.snapshot.teams.all();
+  'GET /api/spend/teams': async ({ query, principal, services }) => {
+    const teams = services.organization.snapshot.teams
+      .all()
+      .filter(({ id }) => holdsOver(principal, 'requests.read', { team: id }));
     const standingOf = await readStandings(services, teams.map(teamAccount));
     return rankedList(teams.map((team) => teamView(team, standingOf)).toSorted(byUrgency), query);
   },
 
-  'GET /api/spend/teams/{id}': async ({ params, services }) => {
+  'GET /api/spend/teams/{id}': async ({ params, principal, services }) => {
+    demand(principal, 'requests.read', { team: params.id });
     const team = rowOrNotFound(services.organization.snapshot, 'teams', params.id);
     return teamView(team, await readStandings(services, [teamAccount(team)]));
   },
 
-  'GET /api/spend/agents': async ({ query, services }) => {
+  'GET /api/spend/agents': async ({ query, principal, services }) => {
     const { snapshot } = services.organization;
-    const agents =
+    const candidates =
       query.team === undefined ? snapshot.agents.all() : snapshot.agentsByTeam.all(query.team);
+    const agents = agentsInReach(principal, candidates, 'requests.read');
     const standingOf = await readStandings(services, agents.map(agentAccount));
     const views = agents.map((agent) => agentView(agent, standingOf));
     return rankedList(views.toSorted(byUrgency), query);
   },
 
-  'GET /api/spend/agents/{name}': async ({ params, services }) => {
-    const agent = rowOrNotFound(services.organization.snapshot, 'agents', params.name);
+  'GET /api/spend/agents/{name}': async ({ params, principal, services }) => {
+    const agent = agentInReach(
+      services.organization.snapshot,
+      principal,
+      params.name,
+      'requests.read',
+    );
     return agentView(agent, await readStandings(services, [agentAccount(agent)]));
   },
 
-  'GET /api/spend/tools': ({ query, services }) => {
-    const tools = services.organization.snapshot.tools
+  'GET /api/spend/tools': ({ query, principal, services }) => {
+    const { snapshot } = services.organization;
+    const tools = snapshot.tools
       .all()
       .filter(isMatched)
+      .filter((tool) => maySeeTool(snapshot, principal, tool))
       .map(({ id, declaration }) => ({
         resource: toolResource(id),
         cost_per_call_micros: declaration.costPerCallMicros ?? null,

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { toolResource } from '../../core/access/resources.ts';
 import { parseJson } from '../../core/json/parse.ts';
 import { type Json, objectOrEmpty, textOrNothing } from '../../core/json/value.ts';
+import { isLaterChange } from '../../core/people/connectors.ts';
 import type { Listing } from '../../core/tools/listing.ts';
 import { approvalOf, stateOf, type Tool } from '../../core/tools/model.ts';
 import { suggestionFor } from '../../core/tools/review.ts';
@@ -57,6 +58,7 @@ export function toolView(tool: Tool): z.output<typeof contract.tool> {
     resource: toolResource(tool.id),
     public_name: tool.publicName,
     state: stateOf(tool),
+    needs_admin: isLaterChange(tool),
     is_new: tool.isNew ?? false,
     declared_hash: tool.declaration?.hash ?? null,
     discovered_hash: tool.discovered?.hash ?? null,

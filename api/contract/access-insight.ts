@@ -10,7 +10,7 @@ import {
 } from '../../core/tools/model.ts';
 import { pageQuery, pageSchema, type RouteTable } from './route.ts';
 
-const WITH_AGENTS = 'Null without the permission agents.manage';
+const WITH_AGENTS = 'Only those that the caller manages';
 
 export const rule = z
   .object({
@@ -53,7 +53,6 @@ export const toolSet = z
     teams: z.array(z.string()).describe('Those whose allowance names it'),
     agents: z
       .array(z.string())
-      .nullable()
       .describe(`Those whose policy names it, or is * in such a team. ${WITH_AGENTS}`),
   })
   .meta({ id: 'ToolSet' });
@@ -95,13 +94,13 @@ export const accessInsightRoutes = {
       teams: z.array(z.object({ id: z.string(), name: z.string(), grants: z.array(z.string()) })),
       agents: z
         .array(z.object({ name: z.string(), team: z.string(), verdict }))
-        .nullable()
         .describe(`Those that are granted it. ${WITH_AGENTS}`),
     }),
   },
   'GET /api/access': {
     summary: 'Why an agent can or cannot call a tool',
     access: 'agents.manage',
+    scoped: true,
     query: z.object({
       agent: z.string(),
       resource: z.string().describe('tool:<connector>/<tool>, or the name that agents call it by'),

@@ -35,6 +35,8 @@ export const agent = z
     team: z.string(),
     policy: z.array(z.string()),
     owner: z.string().nullable(),
+    owner_name: z.string().nullable(),
+    may_change: z.boolean().describe('Whether the caller may do more than revoke it'),
     authority,
     approval_wait_s: z.number(),
     spend_cap: spendCap.nullable(),
@@ -85,6 +87,7 @@ export const accessRoutes = {
   'PUT /api/teams/{id}/allowance': {
     summary: "Replace a team's allowance",
     access: 'team.allowance.manage',
+    scoped: true,
     body: z.strictObject({ resources: allowance }),
     reply: team,
   },
@@ -95,12 +98,14 @@ export const accessRoutes = {
   'GET /api/agents': {
     summary: 'List agents',
     access: 'agents.manage',
+    scoped: true,
     query: pageQuery.extend({ team: z.string().optional(), search: z.string().optional() }),
     reply: pageSchema(agent),
   },
   'POST /api/agents': {
     summary: 'Create an agent and its key',
     access: 'agents.manage',
+    scoped: true,
     status: 201,
     body: agentSettings.extend({
       name: slug,
@@ -110,10 +115,16 @@ export const accessRoutes = {
     }),
     reply: agentWithKey,
   },
-  'GET /api/agents/{name}': { summary: 'Show an agent', access: 'agents.manage', reply: agent },
+  'GET /api/agents/{name}': {
+    summary: 'Show an agent',
+    access: 'agents.manage',
+    scoped: true,
+    reply: agent,
+  },
   'GET /api/agents/{name}/tools': {
     summary: 'The tools that an agent can call now',
     access: 'agents.manage',
+    scoped: true,
     reply: z.object({
       under_cap: z.boolean().describe('Whether a spend cap refuses the tools that have no price'),
       items: z.array(
@@ -135,6 +146,7 @@ export const accessRoutes = {
   'PATCH /api/agents/{name}': {
     summary: 'Change an agent',
     access: 'agents.manage',
+    scoped: true,
     body: agentSettings.partial(),
     reply: agent,
   },
@@ -142,7 +154,12 @@ export const accessRoutes = {
     summary:
       'Replace the key. The old one stops at once, and its open approvals will dispatch nothing',
     access: 'agents.manage',
+    scoped: true,
     reply: agentWithKey,
   },
-  'DELETE /api/agents/{name}': { summary: 'Revoke an agent', access: 'agents.manage' },
+  'DELETE /api/agents/{name}': {
+    summary: 'Revoke an agent',
+    access: 'agents.manage',
+    scoped: true,
+  },
 } satisfies RouteTable;

@@ -34,6 +34,7 @@ export const approvalRoutes = {
   'GET /api/approvals': {
     summary: 'List requests for approval',
     access: 'approvals.decide',
+    scoped: true,
     query: pageQuery.extend({
       status: z
         .string()
@@ -48,11 +49,13 @@ export const approvalRoutes = {
   'GET /api/approvals/{id}': {
     summary: 'Show a request for approval',
     access: 'approvals.decide',
+    scoped: true,
     reply: approval,
   },
   'POST /api/approvals/{id}/decision': {
     summary: 'Approve or deny a pending request',
     access: 'approvals.decide',
+    scoped: true,
     body: z.strictObject({
       decision: z.enum(['approve', 'deny']),
       note: z.string().trim().max(2_000).optional(),

@@ -106,6 +106,7 @@ export const catalogRoutes = {
     }),
     reply: pageSchema(
       connectorSummary.extend({
+        status: connectorSummary.shape.status.nullable().describe('Null unless you manage it'),
         icon: iconKey,
         catalog_id: z.string().nullable().describe('Null for a custom connector'),
       }),
@@ -123,14 +124,16 @@ export const catalogRoutes = {
   },
   'PUT /api/connectors/{name}/icon': {
     summary: "Upload a connector's icon",
-    access: MANAGE,
+    access: 'connectors.manage',
+    scoped: true,
     body: z.strictObject({
       icon_data: z.string().describe('PNG, JPEG, WebP or SVG up to 64 KB, as base64'),
     }),
   },
   'DELETE /api/connectors/{name}/icon': {
     summary: "Remove a connector's uploaded icon",
-    access: MANAGE,
+    access: 'connectors.manage',
+    scoped: true,
   },
   'GET /api/catalog': {
     summary: 'Search the catalog, best match and most-starred first',
@@ -153,7 +156,7 @@ export const catalogRoutes = {
   },
   'GET /api/catalog/sources/{name}/left-out': {
     summary: 'List the entries that a source left out',
-    access: READ,
+    access: MANAGE,
     query: pageQuery.extend({ reason: reason.optional() }),
     reply: pageSchema(
       z.object({
@@ -180,7 +183,9 @@ export const catalogRoutes = {
   },
   'POST /api/catalog/items/{id}/test': {
     summary: "List an item's tools, with its fields filled in, without saving anything",
-    access: MANAGE,
+    access: 'connectors.manage',
+    scoped: true,
+    changesNothing: true,
     body: choice.extend({ timeout_s: test.body.shape.timeout_s }),
     reply: z.discriminatedUnion('ok', [
       z.object({ ok: z.literal(true), tools: z.array(testedTool) }),
@@ -189,7 +194,8 @@ export const catalogRoutes = {
   },
   'POST /api/catalog/items/{id}/install': {
     summary: 'Make a connector of an item, with the tools to approve',
-    access: MANAGE,
+    access: 'connectors.manage',
+    scoped: true,
     status: 201,
     body: choice.extend({
       name: name.optional(),

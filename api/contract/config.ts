@@ -53,6 +53,7 @@ export const configRoutes = {
   'POST /api/connectors/{name}/declare': {
     summary: "The connector's `tools:` block for the organization's file. It writes nothing",
     access: MANAGE,
+    changesNothing: true,
     body: z.strictObject({
       tools: z
         .array(

@@ -91,6 +91,7 @@ export const tool = toolFacts
     public_name: z.string(),
     state: z.enum(TOOL_STATES),
     is_new: z.boolean(),
+    needs_admin: z.boolean().describe('Whether it came or changed after the first discovery'),
     declared_hash: z.string().nullable(),
     discovered_hash: z.string().nullable(),
   })
@@ -143,12 +144,14 @@ export const connector = connectorSummary
   })
   .meta({ id: 'Connector' });
 
-const MANAGE = 'organization.settings.manage';
+/** Everyone holds it over their personal connectors. */
+const MANAGE = 'connectors.manage';
 
 export const connectorRoutes = {
   'POST /api/connectors/test': {
     summary: 'Try a server without saving anything',
-    access: MANAGE,
+    access: 'organization.settings.manage',
+    changesNothing: true,
     body: connectionForm.extend({ timeout_s: timeout.default(TEST_TIMEOUT_SECONDS) }).strip(),
     reply: z.discriminatedUnion('ok', [
       z.object({
@@ -173,6 +176,7 @@ export const connectorRoutes = {
   'POST /api/connectors': {
     summary: 'Discover a server and save it, with the tools to approve',
     access: MANAGE,
+    scoped: true,
     status: 201,
     body: connectionForm.extend({
       name: connectorName,
@@ -190,11 +194,13 @@ export const connectorRoutes = {
   'GET /api/connectors/{name}': {
     summary: 'Show a connector and its tools',
     access: MANAGE,
+    scoped: true,
     reply: connector,
   },
   'PATCH /api/connectors/{name}': {
     summary: 'Change a connector. With a new url, its secrets must be entered again',
     access: MANAGE,
+    scoped: true,
     body: z
       .strictObject({
         enabled: z.boolean(),
@@ -214,31 +220,37 @@ export const connectorRoutes = {
   'DELETE /api/connectors/{name}': {
     summary: 'Delete a connector that no agent uses',
     access: MANAGE,
+    scoped: true,
   },
   'POST /api/connectors/{name}/check': {
     summary: 'Discover a connector again, now',
     access: MANAGE,
+    scoped: true,
     reply: connector,
   },
   'GET /api/connectors/{name}/review': {
     summary: 'List the discovered tools that nobody has decided on, with the usual ones ticked',
     access: MANAGE,
+    scoped: true,
     reply: z.object({ tools: z.array(testedTool) }),
   },
   'POST /api/connectors/{name}/review': {
     summary: 'Approve several tools at once, as after the first authorization',
     access: MANAGE,
+    scoped: true,
     body: z.strictObject({ tools: ticks }),
     reply: connector,
   },
   'GET /api/connectors/{name}/tools/{tool}': {
     summary: 'Show a tool with its approved and its discovered definition',
     access: MANAGE,
+    scoped: true,
     reply: tool.extend({ declared_definition: z.unknown(), discovered_definition: z.unknown() }),
   },
   'PATCH /api/connectors/{name}/tools/{tool}': {
     summary: 'Approve, disable or classify a tool',
     access: MANAGE,
+    scoped: true,
     body: review.extend({ state: z.enum(['approved', 'disabled']).optional() }),
     reply: connector,
   },

@@ -75,6 +75,7 @@ export const importRoutes = {
   'POST /api/connectors/import/preview': {
     summary: "Show what a client's configuration would import, without saving anything",
     access: MANAGE,
+    changesNothing: true,
     body: z.strictObject({
       text,
       look_up_versions: z.boolean().optional().describe('Left out, true unless Sluice is offline'),
@@ -84,6 +85,7 @@ export const importRoutes = {
   'POST /api/connectors/import/version': {
     summary: "Ask the package registry for a package's current version",
     access: MANAGE,
+    changesNothing: true,
     body: z.strictObject({ runner, package: z.string().describe('With a range or tag, if any') }),
     reply: z.object({ version: z.string().nullable() }),
   },

@@ -10,6 +10,7 @@ export const request = z
     method: z.string(),
     agent: z.string(),
     team: z.string(),
+    owner: z.string().nullable().describe('The person whose personal agent it was'),
     resource: z.string(),
     outcome: z.enum(OUTCOMES),
     error_code: z.string().nullable(),
@@ -29,6 +30,7 @@ export const requestRoutes = {
   'GET /api/requests': {
     summary: 'List the records of calls',
     access: 'requests.read',
+    scoped: true,
     query: pageQuery.extend({
       agent: z.string().optional(),
       team: z.string().optional(),
@@ -42,11 +44,13 @@ export const requestRoutes = {
   'GET /api/requests/{id}': {
     summary: 'Show the record of a call',
     access: 'requests.read',
+    scoped: true,
     reply: request,
   },
   'GET /api/requests/{id}/content': {
     summary: 'Show what a call sent and what came back, after masking and redaction',
     access: 'requests.content.read',
+    scoped: true,
     reply: z.object({
       arguments: z.unknown(),
       result: z.unknown().describe('The result that the agent got, or null'),

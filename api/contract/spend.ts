@@ -38,23 +38,27 @@ export const spendRoutes = {
   'GET /api/spend/teams': {
     summary: "List teams' spend: the nearest to its cap first, then the highest",
     access: 'requests.read',
+    scoped: true,
     query: rankQuery,
     reply: pageSchema(teamSpend),
   },
   'GET /api/spend/teams/{id}': {
     summary: "Show a team's spend",
     access: 'requests.read',
+    scoped: true,
     reply: teamSpend,
   },
   'GET /api/spend/agents': {
     summary: "List agents' spend: the nearest to its cap first, then the highest",
     access: 'requests.read',
+    scoped: true,
     query: rankQuery.extend({ team: z.string().optional() }),
     reply: pageSchema(agentSpend),
   },
   'GET /api/spend/agents/{name}': {
     summary: "Show an agent's spend",
     access: 'requests.read',
+    scoped: true,
     reply: agentSpend,
   },
   'GET /api/spend/tools': {

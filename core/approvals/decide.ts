@@ -1,5 +1,6 @@
 import { decision as decisionEnding } from '../calls/ending.ts';
 import type { Principal } from '../people/model.ts';
+import { holdsOver } from '../people/permissions.ts';
 import { Problem } from '../problem.ts';
 import type { Services } from '../services.ts';
 import type { Approval } from './model.ts';
@@ -12,13 +13,25 @@ export async function findApproval(services: Services, id: string): Promise<Appr
   return expireIfDue(services, approval);
 }
 
+/** Whoever may decide a request may read it. To anyone else it does not exist. */
+export async function approvalInReach(
+  services: Services,
+  viewer: Principal,
+  id: string,
+): Promise<Approval> {
+  const approval = await findApproval(services, id);
+  if (!holdsOver(viewer, 'approvals.decide', approval.record))
+    throw Problem.notFound('approval', id);
+  return approval;
+}
+
 export async function decide(
   services: Services,
   id: string,
   decider: Principal,
   { approve, note }: { approve: boolean; note?: string },
 ): Promise<Approval> {
-  const approval = await findApproval(services, id);
+  const approval = await approvalInReach(services, decider, id);
   const decision = { by: decider.id, byName: decider.name, at: new Date(), note };
   const provided = { status: 'pending', expiresAt: { $gt: decision.at } } as const;
 
@@ -49,6 +62,15 @@ export async function decide(
       `${earlier.byName} has already ${status === 'denied' ? 'denied' : 'approved'} this request.`,
     );
   }
+  // The arguments and the note are not for all who read the trail.
+  const { agent, resource } = approval.record;
+  services.trail.describe(
+    'approvals',
+    id,
+    { status: 'pending' },
+    { status: decided.status },
+    `${agent}: ${resource}`,
+  );
   tellWorkflowSoon(services, decided);
   return decided;
 }

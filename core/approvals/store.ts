@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { ClientSession, Model, QueryFilter, UpdateQuery } from 'mongoose';
+import { type Reach, reachFilter } from '../people/permissions.ts';
 import { answerTo, type Database } from '../storage/database.ts';
 import { findPage, type Page, type PageRequest } from '../storage/paging.ts';
 import { watchCollection } from '../storage/watch.ts';
@@ -47,13 +48,17 @@ export class ApprovalStore extends EventEmitter<{ changed: [id?: string] }> {
   }
 
   page(
-    filter: { statuses?: ApprovalStatus[]; agent?: string },
+    filter: { statuses?: ApprovalStatus[]; agent?: string; reach: Reach },
     request: PageRequest,
   ): Promise<Page<Approval>> {
-    const { statuses, agent } = filter;
+    const { statuses, agent, reach } = filter;
     return findPage(
       this.#approvals,
-      { ...(statuses && { status: { $in: statuses } }), ...(agent && { 'record.agent': agent }) },
+      {
+        ...(statuses && { status: { $in: statuses } }),
+        ...(agent && { 'record.agent': agent }),
+        ...reachFilter(reach, 'record.'),
+      },
       request,
     );
   }

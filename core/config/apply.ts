@@ -4,6 +4,8 @@ import type { Connector } from '../connectors/model.ts';
 import type { Probe } from '../connectors/probe.ts';
 import type { Draft } from '../organization/draft.ts';
 import type { Services } from '../services.ts';
+import { operator } from '../trail/model.ts';
+import type { Deed } from '../trail/trail.ts';
 import { type Change, changesOf } from './changes.ts';
 import type { OrganizationFile } from './file.ts';
 import { planFile } from './plan.ts';
@@ -20,19 +22,21 @@ export interface Applied {
 
 /** Swaps the file in as one revision, or throws and changes nothing. */
 export async function applyFile(services: Services, file: OrganizationFile): Promise<Applied> {
-  const { organization, vault, health } = services;
-  const { gone, ...applied } = await organization.change(
-    (draft) => {
-      const { warnings } = planFile(draft, vault, file);
-      return {
-        revision: draft.before.revision + Math.min(draft.writes.length, 1),
-        changes: changesOf(draft),
-        warnings,
-        toCheck: connectorsToCheck(draft, file),
-        gone: serversGone(draft),
-      };
-    },
-    { by: 'file' },
+  const { organization, vault, health, trail } = services;
+  const { gone, ...applied } = await trail.attribute(deedOf(file), () =>
+    organization.change(
+      (draft) => {
+        const { warnings } = planFile(draft, vault, file);
+        return {
+          revision: draft.before.revision + Math.min(draft.writes.length, 1),
+          changes: changesOf(draft),
+          warnings,
+          toCheck: connectorsToCheck(draft, file),
+          gone: serversGone(draft),
+        };
+      },
+      { by: 'file' },
+    ),
   );
   await Promise.all(gone.map((connector) => health.forget(connector)));
   return applied;
@@ -51,6 +55,15 @@ export async function checkConnectors(
       services.log.warn({ err: error, connector: name }, 'A connector could not be checked');
     }
   });
+}
+
+function deedOf({ name }: OrganizationFile): Deed {
+  return {
+    actor: operator('file'),
+    action: 'apply file',
+    summary: "Apply the organization's file",
+    target: name,
+  };
 }
 
 function connectorsToCheck(draft: Draft, { declared }: OrganizationFile): string[] {

@@ -1,6 +1,13 @@
 // How far a person's permissions reach: the organization, their teams, or what is their own.
 import { Problem } from '../problem.ts';
-import { holds, type Permission, PERMISSIONS, type Standing, type TeamRole } from './model.ts';
+import {
+  GRANTABLE_PERMISSIONS,
+  holds,
+  type Permission,
+  PERMISSIONS,
+  type Standing,
+  type TeamRole,
+} from './model.ts';
 
 type Holder = Standing & { id: string };
 
@@ -67,6 +74,14 @@ export function reachFilter(reach: Reach, prefix = ''): { $or?: Record<string, u
 /** Whether they may have personal agents in this team, and so use its allowance. */
 export function belongsTo(standing: Standing, team: string): boolean {
   return holds(standing, 'agents.manage') || standing.teams.some((own) => own.team === team);
+}
+
+/** Those in a team see it, and so does whoever has a say over all teams. */
+export function maySeeTeam(standing: Standing, team: string): boolean {
+  return (
+    standing.teams.some((own) => own.team === team) ||
+    GRANTABLE_PERMISSIONS.some((permission) => holds(standing, permission))
+  );
 }
 
 /** @returns a permission that `other` holds somewhere that `granter` does not, if there is one */

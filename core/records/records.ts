@@ -1,5 +1,6 @@
 import type { ClientSession, Model } from 'mongoose';
 import type { Presence } from '../organization/presence.ts';
+import { type Reach, reachFilter } from '../people/permissions.ts';
 import type { Database } from '../storage/database.ts';
 import { idFloor } from '../storage/ids.ts';
 import { findPage, type Page, type PageRequest } from '../storage/paging.ts';
@@ -15,6 +16,7 @@ export interface RecordFilter {
   outcome?: Outcome;
   approvalId?: string;
   since?: Date;
+  reach: Reach;
 }
 
 export async function isOverdue(presence: Presence, intent: Intent): Promise<boolean> {
@@ -30,13 +32,17 @@ export class Records {
     this.#records = recordModel(database);
   }
 
-  page({ since, ...equal }: RecordFilter, request: PageRequest): Promise<Page<CallRecord>> {
+  page({ since, reach, ...equal }: RecordFilter, request: PageRequest): Promise<Page<CallRecord>> {
     const given = Object.fromEntries(
       Object.entries(equal).filter(([, value]) => value !== undefined),
     );
     return findPage(
       this.#records,
-      { ...given, ...(since && { _id: { $gte: idFloor(since.getTime()) } }) },
+      {
+        ...given,
+        ...reachFilter(reach),
+        ...(since && { _id: { $gte: idFloor(since.getTime()) } }),
+      },
       request,
     );
   }

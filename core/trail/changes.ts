@@ -11,7 +11,7 @@ const HIDDEN = JSON.stringify('[hidden]');
 const SECRET_FIELD = /(?:^|\.)(?:sealed\w*|\w*Sealed|\w*(?:password|key|token|secret)Hash)$/i;
 /** Bookkeeping, and what a check found on a server. Nobody decided these. */
 const UNDECIDED_FIELD =
-  /^(?:id|uid|createdAt|sessionStamp|discovery|discovered|isNew|appliedFile\.(?:at|revision))$/;
+  /^(?:id|uid|createdAt|sessionStamp|discovery|appliedFile\.(?:at|revision))$/;
 /** Kept whole: it is a server's text, whose keys could be anything. */
 const OPAQUE_FIELD = /(?:^|\.)definition$/;
 

@@ -1,3 +1,4 @@
+import { hostname } from 'node:os';
 import { type Model, Schema } from 'mongoose';
 import type { Database } from '../storage/database.ts';
 
@@ -22,6 +23,11 @@ export interface Actor {
   person?: string;
   tokenName?: string;
   address?: string;
+}
+
+/** Whoever runs this process, as far as the machine can say. */
+export function operator(via: 'command' | 'file'): Actor {
+  return { via, name: `${process.env.USER ?? 'The operator'} on ${hostname()}` };
 }
 
 /** One field of one thing. A side that is left out had no value. */

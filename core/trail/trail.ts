@@ -89,9 +89,15 @@ export class Trail {
   }
 
   /** Says what a recorded deed changed outside the snapshot. Pass no secret. */
-  describe(kind: string, id: string, before: object | undefined, after: object | undefined): void {
+  describe(
+    kind: string,
+    id: string,
+    before: object | undefined,
+    after: object | undefined,
+    label?: string,
+  ): void {
     const change = changeOf(kind, id, before, after);
-    if (change) this.#current()?.described.push(change);
+    if (change) this.#current()?.described.push({ ...change, label });
   }
 
   /** Names who is acting, for a deed that learns it on the way, as signing in does. */

@@ -1,0 +1,33 @@
+import type { Routes } from '../contract/index.ts';
+import { accessInsightHandlers } from './access-insight.ts';
+import { accessHandlers } from './access.ts';
+import { approvalHandlers } from './approvals.ts';
+import { catalogHandlers } from './catalog.ts';
+import { configHandlers } from './config.ts';
+import { connectorHandlers } from './connectors.ts';
+import type { Handlers } from './handler.ts';
+import { importHandlers } from './import.ts';
+import { inboxHandlers } from './inbox.ts';
+import { oauthHandlers } from './oauth.ts';
+import { peopleHandlers } from './people.ts';
+import { requestHandlers } from './requests.ts';
+import { sessionHandlers } from './session.ts';
+import { spendHandlers } from './spend.ts';
+import { systemHandlers } from './system.ts';
+
+export const handlers: Handlers<Routes> = {
+  ...sessionHandlers,
+  ...peopleHandlers,
+  ...systemHandlers,
+  ...catalogHandlers,
+  ...importHandlers,
+  ...connectorHandlers,
+  ...oauthHandlers,
+  ...inboxHandlers,
+  ...configHandlers,
+  ...spendHandlers,
+  ...accessHandlers,
+  ...accessInsightHandlers,
+  ...approvalHandlers,
+  ...requestHandlers,
+};
