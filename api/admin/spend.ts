@@ -41,6 +41,7 @@ function agentView(agent: Agent, standingOf: StandingOf): z.output<typeof contra
   return {
     name: agent.id,
     team: agent.team,
+    owner: agent.owner ?? null,
     rate_limit: rateLimitView(agent.rateLimit),
     ...standingOf(agentAccount(agent)),
   };

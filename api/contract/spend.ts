@@ -27,7 +27,12 @@ export const teamSpend = standing
   .meta({ id: 'TeamSpend' });
 
 export const agentSpend = standing
-  .extend({ name: z.string(), team: z.string(), rate_limit: rateLimit.nullable() })
+  .extend({
+    name: z.string(),
+    team: z.string(),
+    owner: z.string().nullable(),
+    rate_limit: rateLimit.nullable(),
+  })
   .meta({ id: 'AgentSpend' });
 
 const rankQuery = pageQuery.extend({

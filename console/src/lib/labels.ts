@@ -1,5 +1,13 @@
 // The console's words and colours for the API's closed sets.
-import type { ActionType, Agent, Approval, CallRecord, Connector, Tool } from './api/types.ts';
+import type {
+  ActionType,
+  Agent,
+  Approval,
+  CallRecord,
+  Connector,
+  ConnectorSummary,
+  Tool,
+} from './api/types.ts';
 import type { Tone } from './ui/types.ts';
 
 type Labels<Value extends string> = Record<Value, { label: string; tone?: Tone; hint?: string }>;
@@ -69,7 +77,8 @@ const WAITS: Labels<NonNullable<Connector['waits_for']>> = {
 export function connectorStatus({
   status,
   waits_for: wait,
-}: Pick<Connector, 'status' | 'waits_for'>): Labels<string>[string] {
+}: Pick<ConnectorSummary, 'status' | 'waits_for'>): Labels<string>[string] {
+  if (!status) return { label: 'Shared', hint: 'Admins look after it, and see its status.' };
   return wait && status !== 'disabled' ? WAITS[wait] : CONNECTOR_STATUSES[status];
 }
 

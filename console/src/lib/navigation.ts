@@ -23,6 +23,8 @@ export interface NavigationLink {
   /** The page that adds one, which counts as part of this section. */
   addHref?: string;
   permission?: Permission;
+  /** Holding it within a team, or over one's own, is enough. */
+  scoped?: true;
   /** Shown at the end of the link, such as a live count. */
   badge?: Component;
 }
@@ -38,6 +40,7 @@ export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
         href: '/approvals',
         icon: ShieldCheck,
         permission: 'approvals.decide',
+        scoped: true,
         badge: PendingCount,
       },
       {
@@ -80,15 +83,28 @@ export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
         addHref: '/add-agent',
         icon: Bot,
         permission: 'agents.manage',
+        scoped: true,
       },
-      { label: 'Access check', href: '/access', icon: KeyRound, permission: 'agents.manage' },
+      {
+        label: 'Access check',
+        href: '/access',
+        icon: KeyRound,
+        permission: 'agents.manage',
+        scoped: true,
+      },
     ],
   },
   {
     label: 'Observe',
     links: [
-      { label: 'Requests', href: '/requests', icon: Activity, permission: 'requests.read' },
-      { label: 'Spend', href: '/spend', icon: Wallet, permission: 'requests.read' },
+      {
+        label: 'Requests',
+        href: '/requests',
+        icon: Activity,
+        permission: 'requests.read',
+        scoped: true,
+      },
+      { label: 'Spend', href: '/spend', icon: Wallet, permission: 'requests.read', scoped: true },
     ],
   },
 ];

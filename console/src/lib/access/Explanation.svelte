@@ -6,9 +6,11 @@
   import type { Reply } from '#lib/api/types.ts';
   import { count } from '#lib/format.ts';
   import RuleTable from '#lib/rules/RuleTable.svelte';
+  import { managesSettings } from '#lib/session.ts';
   import Notice from '#lib/ui/Notice.svelte';
   import Section from '#lib/ui/Section.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
+  import { toolAddress } from './addresses.ts';
 
   const STATUSES = {
     holds: { icon: CircleCheck, tone: 'success', label: 'Holds' },
@@ -18,7 +20,9 @@
   };
 
   const { access }: { access: Reply<'GET /api/access'> } = $props();
-  const connector = $derived(`/connectors/${access.tool.connector}`);
+  const connector = $derived(
+    managesSettings() ? `/connectors/${access.tool.connector}` : toolAddress(access.tool),
+  );
   const agent = $derived(`/agents/${access.agent}`);
   const subjects = $derived({
     connector: { label: 'Connector', href: connector },

@@ -39,18 +39,16 @@
       </div>
     {/snippet}
   </LongList>
-  {#if tool.agents}
-    <h3>Agents</h3>
-    <LongList label="Agents" items={tool.agents} key={({ name }) => name} empty="No agent has it.">
-      {#snippet children({ name, team, verdict })}
-        <div class="row spread">
-          <div class="row">
-            <a href={accessAddress({ agent: name, resource: tool.resource })}>{name}</a>
-            <span class="small muted">{team}</span>
-          </div>
-          <Badge {...VERDICTS[verdict]} />
+  <h3>Agents</h3>
+  <LongList label="Agents" items={tool.agents} key={({ name }) => name} empty="No agent has it.">
+    {#snippet children({ name, team, verdict })}
+      <div class="row spread">
+        <div class="row">
+          <a href={accessAddress({ agent: name, resource: tool.resource })}>{name}</a>
+          <span class="small muted">{team}</span>
         </div>
-      {/snippet}
-    </LongList>
-  {/if}
+        <Badge {...VERDICTS[verdict]} />
+      </div>
+    {/snippet}
+  </LongList>
 </Section>

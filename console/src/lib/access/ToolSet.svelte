@@ -36,11 +36,9 @@
     <Fact label="Teams">
       <NameLinks names={toolSet.teams} under="/teams" empty="No team’s allowance follows it." />
     </Fact>
-    {#if toolSet.agents}
-      <Fact label="Agents">
-        <NameLinks names={toolSet.agents} under="/agents" empty="No agent’s policy follows it." />
-      </Fact>
-    {/if}
+    <Fact label="Agents">
+      <NameLinks names={toolSet.agents} under="/agents" empty="No agent’s policy follows it." />
+    </Fact>
   </Facts>
   <LongList
     label="Tools of {toolSet.name}"

@@ -37,14 +37,16 @@
   }
 </script>
 
-<Button onclick={() => (editing = { opened: agent, settings: settingsOf(agent) })}>Edit</Button>
-<ConfirmButton
-  label="Replace key"
-  question="Replace the key of {agent.name}?"
-  onconfirm={replaceKey}
->
-  The old key stops working at once, and calls that wait for approval under it will not run.
-</ConfirmButton>
+{#if agent.may_change}
+  <Button onclick={() => (editing = { opened: agent, settings: settingsOf(agent) })}>Edit</Button>
+  <ConfirmButton
+    label="Replace key"
+    question="Replace the key of {agent.name}?"
+    onconfirm={replaceKey}
+  >
+    The old key stops working at once, and calls that wait for approval under it will not run.
+  </ConfirmButton>
+{/if}
 <ConfirmButton label="Revoke" question="Revoke {agent.name}?" onconfirm={revoke}>
   Its key stops working at once, and the agent is deleted. The records of its calls stay.
 </ConfirmButton>

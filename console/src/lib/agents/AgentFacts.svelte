@@ -18,7 +18,7 @@
     <Fact label="Team"><a href="/teams/{agent.team}">{agent.team}</a></Fact>
     <Fact label="Policy"><GrantSummary grants={agent.policy} /></Fact>
     {#if agent.owner}<Fact label="Owner">
-        {agent.owner === signedInPerson()?.id ? 'You' : agent.owner}
+        {agent.owner === signedInPerson()?.id ? 'You' : (agent.owner_name ?? agent.owner)}
       </Fact>{/if}
     <Fact label="Authority">
       <div class="row tight">

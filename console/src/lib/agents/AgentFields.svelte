@@ -2,7 +2,7 @@
   import type { Snippet } from 'svelte';
   import type { ApiError } from '#lib/api/client.ts';
   import { readAll } from '#lib/api/queries.ts';
-  import { signedInPerson } from '#lib/session.ts';
+  import { canOver, signedInPerson } from '#lib/session.ts';
   import CapFields from '#lib/spend/CapFields.svelte';
   import RateFields from '#lib/spend/RateFields.svelte';
   import GrantPicker from '#lib/teams/GrantPicker.svelte';
@@ -28,6 +28,12 @@
   const owner = settings.owner ?? me;
   const allowance = $derived(teams.data?.find(({ id }) => id === settings.team)?.allowance ?? []);
   const hasEverything = $derived(settings.policy.includes(EVERYTHING));
+
+  // Only a team's admins make agents that belong to the team as a whole.
+  const mustBeOwn = $derived(!canOver('agents.manage', { team: settings.team }));
+  $effect(() => {
+    if (mustBeOwn && settings.team) settings.owner = me;
+  });
 
   function ontoggle(resource: string, isGranted: boolean) {
     settings.policy = withGrant(settings.policy, resource, isGranted);
@@ -76,6 +82,7 @@
   <label class="choice">
     <input
       type="checkbox"
+      disabled={mustBeOwn}
       bind:checked={
         () => settings.owner !== null, (isPersonal) => (settings.owner = isPersonal ? owner : null)
       }

@@ -28,7 +28,7 @@
           <tr>
             <td>
               <a class="row-link" href="/agents/{agent.name}">{agent.name}</a>
-              {#if agent.owner}<Badge>Personal</Badge>{/if}
+              {#if agent.owner}<Badge hint={agent.owner_name ?? undefined}>Personal</Badge>{/if}
               {#if agent.source === 'file'}<Badge>From file</Badge>{/if}
             </td>
             <td>{agent.team}</td>

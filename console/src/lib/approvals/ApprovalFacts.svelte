@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Approval } from '#lib/api/types.ts';
-  import { can } from '#lib/session.ts';
+  import { canOver } from '#lib/session.ts';
   import Badge from '#lib/ui/Badge.svelte';
   import Fact from '#lib/ui/Fact.svelte';
   import Facts from '#lib/ui/Facts.svelte';
@@ -33,7 +33,7 @@
         <Untrusted text={approval.decision.note} />
       </Fact>{/if}
   {/if}
-  {#if approval.status !== 'pending' && can('requests.read')}
+  {#if approval.status !== 'pending' && canOver('requests.read', approval)}
     <Fact label="Record"><a href="/requests/{approval.request_id}">Open request</a></Fact>
   {/if}
 </Facts>

@@ -2,6 +2,7 @@
   import { Action } from '#lib/api/action.svelte.ts';
   import { api } from '#lib/api/client.ts';
   import type { Connector } from '#lib/api/types.ts';
+  import { managesSettings } from '#lib/session.ts';
   import Button from '#lib/ui/Button.svelte';
   import Dialog from '#lib/ui/Dialog.svelte';
   import Diff from '#lib/ui/Diff.svelte';
@@ -29,8 +30,9 @@
 {#if connector.server && connector.instructions.approved !== connector.instructions.discovered}
   <Notice tone="warning" title="The server’s instructions changed">
     <div class="row spread">
-      Agents get the approved ones until you approve the change.
-      <Button onclick={open}>Review instructions</Button>
+      Agents get the approved ones until {managesSettings() ? 'you approve' : 'an admin approves'} the
+      change.
+      {#if managesSettings()}<Button onclick={open}>Review instructions</Button>{/if}
     </div>
   </Notice>
 {/if}

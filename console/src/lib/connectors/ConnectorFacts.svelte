@@ -57,7 +57,11 @@
         {#each connector.used_by as agent (agent)}
           <a href="/agents/{agent}">{agent}</a>
         {:else}
-          <span>No agent yet. Add it to the allowance of a <a href="/teams">team</a>.</span>
+          {#if connector.scope === 'personal'}<span>
+              No agent yet. Only its owner’s personal <a href="/agents">agents</a> can.
+            </span>{:else}<span>
+              No agent yet. Add it to the allowance of a <a href="/teams">team</a>.
+            </span>{/if}
         {/each}
       </div>
     </Fact>

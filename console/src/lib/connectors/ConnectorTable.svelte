@@ -3,7 +3,7 @@
   import ChangeIcon from '#lib/catalog/ChangeIcon.svelte';
   import ServerIcon from '#lib/catalog/ServerIcon.svelte';
   import { connectorStatus, SCOPES } from '#lib/labels.ts';
-  import { can } from '#lib/session.ts';
+  import { managesConnector } from '#lib/session.ts';
   import Badge from '#lib/ui/Badge.svelte';
   import Table from '#lib/ui/Table.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
@@ -21,7 +21,7 @@
     <tr>
       <td>
         <div class="name">
-          {#if can('organization.settings.manage')}
+          {#if managesConnector(connector)}
             <ChangeIcon name={connector.name} rem={1.5} />
             <a class="row-link" href="/connectors/{connector.name}">{connector.name}</a>
           {:else}

@@ -3,7 +3,7 @@
   import { read, readAll } from '#lib/api/queries.ts';
   import { count } from '#lib/format.ts';
   import { connectorStatus } from '#lib/labels.ts';
-  import { can } from '#lib/session.ts';
+  import { canAnywhere } from '#lib/session.ts';
   import Badge from '#lib/ui/Badge.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
   import LongList from '#lib/ui/LongList.svelte';
@@ -12,7 +12,7 @@
   const connectors = readAll('GET /api/connectors');
   const pending = read('GET /api/approvals', () => ({
     query: { status: 'pending', limit: 1 },
-    enabled: can('approvals.decide'),
+    enabled: canAnywhere('approvals.decide'),
     refetchInterval: SLOW_POLL_MS,
   }));
 

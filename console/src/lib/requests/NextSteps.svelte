@@ -1,7 +1,7 @@
 <!-- @component Links to where the viewer can learn more of why a call ended as it did. -->
 <script lang="ts">
   import type { CallRecord } from '#lib/api/types.ts';
-  import { can } from '#lib/session.ts';
+  import { canOver } from '#lib/session.ts';
   import Button from '#lib/ui/Button.svelte';
 
   const ABOUT_ACCESS = new Set<string | null>([
@@ -19,12 +19,14 @@
   const { agent, resource, error_code: code, approval_id: approval } = $derived(request);
 </script>
 
-{#if ABOUT_ACCESS.has(code) && resource.startsWith('tool:') && can('agents.manage')}
+{#if ABOUT_ACCESS.has(code) && resource.startsWith('tool:') && canOver('agents.manage', request)}
   <Button href="/access?{new URLSearchParams({ agent, resource })}">Explain access</Button>
 {/if}
 {#if ABOUT_SPEND.has(code)}
-  <Button href={can('agents.manage') ? `/agents/${agent}` : '/spend'}>See caps and limits</Button>
+  <Button href={canOver('agents.manage', request) ? `/agents/${agent}` : '/spend'}>
+    See caps and limits
+  </Button>
 {/if}
-{#if approval && can('approvals.decide')}
+{#if approval && canOver('approvals.decide', request)}
   <Button href="/approvals/{approval}">Open approval</Button>
 {/if}

@@ -1,14 +1,14 @@
 <script lang="ts">
   import { read } from '#lib/api/queries.ts';
   import type { CallRecord } from '#lib/api/types.ts';
-  import { can } from '#lib/session.ts';
+  import { canOver } from '#lib/session.ts';
   import Loaded from '#lib/ui/Loaded.svelte';
   import Section from '#lib/ui/Section.svelte';
   import ContentPart from './ContentPart.svelte';
 
   const { request }: { request: CallRecord } = $props();
   const { id, captured, outcome } = $derived(request);
-  const isReadable = $derived(captured && can('requests.content.read'));
+  const isReadable = $derived(captured && canOver('requests.content.read', request));
   const query = read('GET /api/requests/{id}/content', () => ({
     params: { id },
     enabled: isReadable,

@@ -6,8 +6,9 @@
   import { Action } from '#lib/api/action.svelte.ts';
   import { api } from '#lib/api/client.ts';
   import { NAVIGATION, type NavigationLink } from '#lib/navigation.ts';
-  import { can, signedInPerson } from '#lib/session.ts';
+  import { signedInPerson } from '#lib/session.ts';
   import Button from '#lib/ui/Button.svelte';
+  import { mayOpen } from './pages.ts';
 
   let menuIsOpen = $state(false);
   afterNavigate(() => (menuIsOpen = false));
@@ -15,7 +16,7 @@
   const groups = $derived(
     NAVIGATION.map((group) => ({
       ...group,
-      links: group.links.filter(({ permission }) => !permission || can(permission)),
+      links: group.links.filter(mayOpen),
     })).filter(({ links }) => links.length > 0),
   );
   const isCurrent = ({ href, addHref }: NavigationLink) =>

@@ -5,7 +5,7 @@
   import { read } from '#lib/api/queries.ts';
   import type { Team } from '#lib/api/types.ts';
   import { cost } from '#lib/format.ts';
-  import { can } from '#lib/session.ts';
+  import { can, canOver } from '#lib/session.ts';
   import Button from '#lib/ui/Button.svelte';
   import Dialog from '#lib/ui/Dialog.svelte';
   import Form from '#lib/ui/Form.svelte';
@@ -20,7 +20,7 @@
   const params = $derived({ id: team.id });
   const query = read('GET /api/spend/teams/{id}', () => ({
     params,
-    enabled: can('requests.read'),
+    enabled: canOver('requests.read', { team: team.id }),
     refetchInterval: SLOW_POLL_MS,
   }));
   let editing = $state<{ cap: SpendCap | null }>();
@@ -43,7 +43,7 @@
       </Button>
     {/if}
   {/snippet}
-  {#if can('requests.read')}
+  {#if canOver('requests.read', { team: team.id })}
     <Loaded {query}>
       {#snippet children(standing)}<StandingPanel {standing} of="This team" />{/snippet}
     </Loaded>

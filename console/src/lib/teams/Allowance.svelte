@@ -4,7 +4,7 @@
   import { api } from '#lib/api/client.ts';
   import { readAll } from '#lib/api/queries.ts';
   import type { Team } from '#lib/api/types.ts';
-  import { can } from '#lib/session.ts';
+  import { canOver } from '#lib/session.ts';
   import Form from '#lib/ui/Form.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
   import Section from '#lib/ui/Section.svelte';
@@ -35,7 +35,7 @@
 <Section title="Allowance" description="The most that any of this team’s agents can be given.">
   <Loaded {query}>
     {#snippet children(connectors)}
-      {#if team.source === 'console' && can('team.allowance.manage')}
+      {#if team.source === 'console' && canOver('team.allowance.manage', { team: team.id })}
         <Form
           action={save}
           submit="Save allowance"

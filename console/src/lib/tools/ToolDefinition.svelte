@@ -5,6 +5,7 @@
   import type { Connector } from '#lib/api/types.ts';
   import { prettyJson } from '#lib/format.ts';
   import { toolStates } from '#lib/labels.ts';
+  import { managesSettings } from '#lib/session.ts';
   import Badge from '#lib/ui/Badge.svelte';
   import Button from '#lib/ui/Button.svelte';
   import CodeBlock from '#lib/ui/CodeBlock.svelte';
@@ -74,7 +75,7 @@
         <CodeBlock label="definition" text={prettyJson(definition)} />
       {/if}
       {#if review.error}<Notice tone="danger">{review.error.message}</Notice>{/if}
-      {#if connector.source === 'console' && tool.discovered_hash && tool.state !== 'matched'}
+      {#if connector.source === 'console' && tool.discovered_hash && tool.state !== 'matched' && (managesSettings() || !tool.needs_admin)}
         <div class="row">
           <Button variant="primary" onclick={() => decide('approved')}>Approve this version</Button>
           {#if tool.state !== 'disabled'}<Button onclick={() => decide('disabled')}>

@@ -6,6 +6,7 @@
   import type { Body, Connector, Tool } from '#lib/api/types.ts';
   import { shortHash } from '#lib/format.ts';
   import { toolStates } from '#lib/labels.ts';
+  import { managesSettings } from '#lib/session.ts';
   import Badge from '#lib/ui/Badge.svelte';
   import Button from '#lib/ui/Button.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
@@ -73,13 +74,15 @@
     </div>
     <ToolWords {tool} brief={tool.state === 'matched'} />
   </div>
-  {#if kind && isEditable}
+  {#if kind && isEditable && managesSettings()}
     <KindFields tool={tool.name} disabled={review.pending} bind:kind={() => kind, choose} />
   {:else if kind && tool.declared_hash}
     <KindBadges {kind} />
   {/if}
   <div class="actions">
-    {#if hashes.length > 1}
+    {#if tool.needs_admin && tool.discovered_hash && !managesSettings()}
+      <span class="small muted">An admin must approve it</span>
+    {:else if hashes.length > 1}
       <Button variant="primary" aria-label="Review {tool.name}" onclick={onopen}>Review</Button>
     {:else if isEditable && (tool.state === 'matched' || tool.state === 'missing')}
       <Button

@@ -1,6 +1,7 @@
 <script lang="ts">
   import Braces from '@lucide/svelte/icons/braces';
   import { matches, prettyJson } from '#lib/format.ts';
+  import { managesSettings } from '#lib/session.ts';
   import Badge from '#lib/ui/Badge.svelte';
   import Button from '#lib/ui/Button.svelte';
   import CodeBlock from '#lib/ui/CodeBlock.svelte';
@@ -8,6 +9,7 @@
   import LongList from '#lib/ui/LongList.svelte';
   import SearchBox from '#lib/ui/SearchBox.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
+  import KindBadges from './KindBadges.svelte';
   import KindFields from './KindFields.svelte';
   import type { Tick } from './ticks.ts';
   import ToolWords from './ToolWords.svelte';
@@ -69,11 +71,11 @@
         <div class="indented"><ToolWords {tool} /></div>
       </div>
       {#if kind}
-        <KindFields
-          tool={tool.name}
-          disabled={!tick.ticked}
-          bind:kind={() => kind, (kind) => change([tick], { kind })}
-        />
+        {#if managesSettings()}<KindFields
+            tool={tool.name}
+            disabled={!tick.ticked}
+            bind:kind={() => kind, (kind) => change([tick], { kind })}
+          />{:else}<KindBadges {kind} />{/if}
         <Button
           variant="ghost"
           icon={Braces}

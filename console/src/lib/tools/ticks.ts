@@ -1,4 +1,5 @@
 import type { Body, TestedServer } from '../api/types.ts';
+import { managesSettings } from '../session.ts';
 import { type Kind, kindOf, usualApproval } from './kind.ts';
 
 export interface Tick {
@@ -24,6 +25,7 @@ export function ticksFor(tools: TestedServer['tools'], earlier?: Tick[]): Tick[]
 export function approvedTools(ticks: Tick[]): Body<'POST /api/connectors'>['tools'] {
   return ticks.flatMap(({ tool: { name, hash }, ticked, kind }) => {
     if (!ticked || !kind || !hash) return [];
+    if (!managesSettings()) return { name, hash };
     // Left out, the approval follows the classification if that is changed later.
     const approval =
       kind.approval === usualApproval(kind.classification) ? undefined : kind.approval;

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { onMount } from 'svelte';
   import { followChanges } from '#lib/api/live.ts';
+  import PageGuard from '#lib/shell/PageGuard.svelte';
   import Sidebar from '#lib/shell/Sidebar.svelte';
 
   const { children } = $props();
@@ -10,7 +11,9 @@
 <a class="skip panel padded" href="#content">Skip to content</a>
 <div class="shell">
   <Sidebar />
-  <main id="content" class="panel"><div class="stack">{@render children()}</div></main>
+  <main id="content" class="panel">
+    <div class="stack"><PageGuard>{@render children()}</PageGuard></div>
+  </main>
 </div>
 
 <style>

@@ -1,16 +1,19 @@
 <script lang="ts">
   import Checklist from '#lib/home/Checklist.svelte';
   import NeedsAttention from '#lib/home/NeedsAttention.svelte';
+  import OwnStart from '#lib/home/OwnStart.svelte';
   import RecentRequests from '#lib/requests/RecentRequests.svelte';
-  import { can } from '#lib/session.ts';
+  import { can, managesSettings } from '#lib/session.ts';
   import PageHeader from '#lib/ui/PageHeader.svelte';
 </script>
 
 <PageHeader
   title="Home"
-  description="Agents reach only the tools that you approve, and wait for a person before they act."
+  description="Agents reach only {managesSettings()
+    ? 'the tools that you approve'
+    : 'approved tools'}, and wait for a person before they act."
 />
-{#if can('organization.settings.manage') && can('agents.manage') && can('requests.read')}<Checklist
+{#if managesSettings() && can('agents.manage') && can('requests.read')}<Checklist />{:else}<OwnStart
   />{/if}
-{#if can('catalog.read')}<NeedsAttention />{/if}
-{#if can('requests.read')}<RecentRequests />{/if}
+<NeedsAttention />
+<RecentRequests />

@@ -4,7 +4,7 @@
   import Explanation from '#lib/access/Explanation.svelte';
   import { addressValue, setAddressValue } from '#lib/address.ts';
   import { read, readAll } from '#lib/api/queries.ts';
-  import { can } from '#lib/session.ts';
+  import { canOver } from '#lib/session.ts';
   import Button from '#lib/ui/Button.svelte';
   import EmptyState from '#lib/ui/EmptyState.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
@@ -29,7 +29,7 @@
     {#if query.data.tool.eligible}<Button href={toolAddress(query.data.tool)}>
         Open tool
       </Button>{/if}
-    {#if can('requests.read')}
+    {#if canOver('requests.read', byName.find(({ name }) => name === agent) ?? {})}
       <Button href="/requests?{new URLSearchParams({ agent, resource: chosen })}">
         See its calls
       </Button>

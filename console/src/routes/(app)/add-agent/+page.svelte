@@ -9,6 +9,7 @@
   import { api } from '#lib/api/client.ts';
   import { readAll } from '#lib/api/queries.ts';
   import type { Reply } from '#lib/api/types.ts';
+  import { managesSettings } from '#lib/session.ts';
   import Button from '#lib/ui/Button.svelte';
   import EmptyState from '#lib/ui/EmptyState.svelte';
   import Form from '#lib/ui/Form.svelte';
@@ -43,10 +44,12 @@
   {#if teams.data?.length === 0}
     <EmptyState
       icon={Users}
-      title="Make a team first"
-      description="Every agent belongs to a team, whose allowance limits it."
+      title={managesSettings() ? 'Make a team first' : 'You are not in a team yet'}
+      description="Every agent belongs to a team, whose allowance limits it.{managesSettings()
+        ? ''
+        : ' Ask an admin to add you to one.'}"
     >
-      <Button variant="primary" href="/add-team">New team</Button>
+      {#if managesSettings()}<Button variant="primary" href="/add-team">New team</Button>{/if}
     </EmptyState>
   {:else}
     <div class="panel padded">

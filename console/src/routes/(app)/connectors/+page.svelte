@@ -13,7 +13,7 @@
   import GatewayStatus from '#lib/config/GatewayStatus.svelte';
   import ConnectorTable from '#lib/connectors/ConnectorTable.svelte';
   import { matches } from '#lib/format.ts';
-  import { can } from '#lib/session.ts';
+  import { managesSettings } from '#lib/session.ts';
   import Button from '#lib/ui/Button.svelte';
   import EmptyState from '#lib/ui/EmptyState.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
@@ -48,11 +48,11 @@
   title="Connectors"
   description="The MCP servers behind Sluice. Their credentials stay in its vault."
 >
-  <Button variant="ghost" href="/catalog-sources">Sources</Button>
-  {#if can('organization.settings.manage')}
+  {#if managesSettings()}
+    <Button variant="ghost" href="/catalog-sources">Sources</Button>
     <Button icon={FileUp} href="/import">Import</Button>
-    <Button variant="primary" icon={Plus} href="/add-connector">Add connector</Button>
   {/if}
+  <Button variant="primary" icon={Plus} href="/add-connector">Add connector</Button>
 </PageHeader>
 <div class="row"><SearchBox label="Search connectors" bind:value={search} /></div>
 {#if found.length > 0}<InstalledRow connectors={found} />{/if}
@@ -101,7 +101,7 @@
 {:else}
   {#if unread.some(isBusy)}
     <Notice tone="accent">Sluice is reading its sources. More servers will appear here.</Notice>
-  {:else if unread.some(({ status }) => status === 'failed')}
+  {:else if managesSettings() && unread.some(({ status }) => status === 'failed')}
     <Notice tone="warning">
       Some servers are missing, because <a href="/catalog-sources">a source could not be read</a>.
     </Notice>

@@ -7,6 +7,7 @@
   import { filtersInAddress } from '#lib/requests/filters.ts';
   import RequestFilters from '#lib/requests/RequestFilters.svelte';
   import RequestTable from '#lib/requests/RequestTable.svelte';
+  import { can } from '#lib/session.ts';
   import Button from '#lib/ui/Button.svelte';
   import EmptyState from '#lib/ui/EmptyState.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
@@ -21,7 +22,12 @@
   }));
 </script>
 
-<PageHeader title="Requests" description="Every call that an agent made, and how it ended.">
+<PageHeader
+  title="Requests"
+  description="Every call that {can('requests.read')
+    ? 'an agent'
+    : 'your agents'} made, and how it ended."
+>
   {#if isFiltered}<Button variant="ghost" href="/requests">Clear filters</Button>{/if}
   <CaptureSwitch />
 </PageHeader>

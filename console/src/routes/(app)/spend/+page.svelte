@@ -1,7 +1,7 @@
 <script lang="ts">
   import { SLOW_POLL_MS } from '#lib/api/live.ts';
   import { readPages } from '#lib/api/queries.ts';
-  import { can } from '#lib/session.ts';
+  import { canInSomeTeam, canOver } from '#lib/session.ts';
   import { rate } from '#lib/spend/limits.ts';
   import StandingTable from '#lib/spend/StandingTable.svelte';
   import ToolPrices from '#lib/spend/ToolPrices.svelte';
@@ -12,7 +12,10 @@
   import Section from '#lib/ui/Section.svelte';
 
   const reading = () => ({ query: { limit: 25 }, refetchInterval: SLOW_POLL_MS });
-  const teams = readPages('GET /api/spend/teams', reading);
+  const teams = readPages('GET /api/spend/teams', () => ({
+    ...reading(),
+    enabled: canInSomeTeam('requests.read'),
+  }));
   const agents = readPages('GET /api/spend/agents', reading);
 </script>
 
@@ -20,36 +23,38 @@
   title="Spend"
   description="What priced calls have cost, with the nearest to its cap first. Days and months are in UTC."
 />
-<Section title="Teams">
-  <Loaded query={teams}>
-    {#snippet children({ items })}
-      {#if items.length > 0}
-        <StandingTable
-          kind="Team"
-          rows={items.map(({ id, name, ...standing }) => ({
-            id,
-            name,
-            href: can('catalog.read') ? `/teams/${id}` : undefined,
-            standing,
-          }))}
-        />
-        <LoadMore query={teams} />
-      {:else}
-        <EmptyState title="No teams yet" description="A team’s cap covers all its agents." />
-      {/if}
-    {/snippet}
-  </Loaded>
-</Section>
+{#if canInSomeTeam('requests.read')}
+  <Section title="Teams">
+    <Loaded query={teams}>
+      {#snippet children({ items })}
+        {#if items.length > 0}
+          <StandingTable
+            kind="Team"
+            rows={items.map(({ id, name, ...standing }) => ({
+              id,
+              name,
+              href: `/teams/${id}`,
+              standing,
+            }))}
+          />
+          <LoadMore query={teams} />
+        {:else}
+          <EmptyState title="No teams yet" description="A team’s cap covers all its agents." />
+        {/if}
+      {/snippet}
+    </Loaded>
+  </Section>
+{/if}
 <Section title="Agents">
   <Loaded query={agents}>
     {#snippet children({ items })}
       {#if items.length > 0}
         <StandingTable
           kind="Agent"
-          rows={items.map(({ name, team, rate_limit: limit, ...standing }) => ({
+          rows={items.map(({ name, team, owner, rate_limit: limit, ...standing }) => ({
             id: name,
             name,
-            href: can('agents.manage') ? `/agents/${name}` : undefined,
+            href: canOver('agents.manage', { team, owner }) ? `/agents/${name}` : undefined,
             note: limit ? `${team} · at most ${rate(limit)}` : team,
             standing,
           }))}
@@ -61,4 +66,4 @@
     {/snippet}
   </Loaded>
 </Section>
-{#if can('catalog.read')}<ToolPrices />{/if}
+<ToolPrices />

@@ -2,7 +2,7 @@
   import Plus from '@lucide/svelte/icons/plus';
   import Users from '@lucide/svelte/icons/users';
   import { readAll } from '#lib/api/queries.ts';
-  import { can } from '#lib/session.ts';
+  import { managesSettings } from '#lib/session.ts';
   import GrantSummary from '#lib/teams/GrantSummary.svelte';
   import Badge from '#lib/ui/Badge.svelte';
   import Button from '#lib/ui/Button.svelte';
@@ -15,7 +15,7 @@
 </script>
 
 <PageHeader title="Teams" description="A team’s allowance limits what its agents can be given.">
-  {#if can('organization.settings.manage')}<Button variant="primary" icon={Plus} href="/add-team">
+  {#if managesSettings()}<Button variant="primary" icon={Plus} href="/add-team">
       New team
     </Button>{/if}
 </PageHeader>
@@ -24,8 +24,10 @@
     {#if teams.length === 0}
       <EmptyState
         icon={Users}
-        title="No teams yet"
-        description="Every agent belongs to a team, so make one first."
+        title={managesSettings() ? 'No teams yet' : 'You are not in a team yet'}
+        description="Every agent belongs to a team, so {managesSettings()
+          ? 'make one first'
+          : 'ask an admin to add you to one'}."
       />
     {:else}
       <Table label="Teams">

@@ -3,6 +3,7 @@
   import ToolSet from '#lib/access/ToolSet.svelte';
   import { readAll } from '#lib/api/queries.ts';
   import { matches } from '#lib/format.ts';
+  import { managesSettings } from '#lib/session.ts';
   import CodeBlock from '#lib/ui/CodeBlock.svelte';
   import EmptyState from '#lib/ui/EmptyState.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
@@ -37,9 +38,11 @@
       <EmptyState
         icon={Boxes}
         title="No tool sets yet"
-        description="Declare one like this in the organization’s file, and run sluice config:apply."
+        description={managesSettings()
+          ? 'Declare one like this in the organization’s file, and run sluice config:apply.'
+          : 'Admins declare them in the organization’s file.'}
       />
-      <CodeBlock label="example tool set" text={EXAMPLE} />
+      {#if managesSettings()}<CodeBlock label="example tool set" text={EXAMPLE} />{/if}
     {:else}
       {#each found as toolSet (toolSet.id)}
         <ToolSet {toolSet} />

@@ -5,7 +5,7 @@
   import ConnectClient from '#lib/agents/ConnectClient.svelte';
   import { read } from '#lib/api/queries.ts';
   import RecentRequests from '#lib/requests/RecentRequests.svelte';
-  import { can } from '#lib/session.ts';
+  import { canOver } from '#lib/session.ts';
   import AgentSpend from '#lib/spend/AgentSpend.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
   import Notice from '#lib/ui/Notice.svelte';
@@ -28,12 +28,12 @@
         The organization’s file declares this agent. Change it there.
       </Notice>{/if}
     <AgentFacts {agent} />
-    <ConnectClient
-      name={agent.name}
-      key={replaced?.name === agent.name ? replaced.key : undefined}
-    />
-    {#if can('requests.read')}<AgentSpend {agent} />{/if}
+    {#if agent.may_change}<ConnectClient
+        name={agent.name}
+        key={replaced?.name === agent.name ? replaced.key : undefined}
+      />{/if}
+    {#if canOver('requests.read', agent)}<AgentSpend {agent} />{/if}
     <AgentTools name={agent.name} />
-    {#if can('requests.read')}<RecentRequests agent={agent.name} />{/if}
+    {#if canOver('requests.read', agent)}<RecentRequests agent={agent.name} />{/if}
   {/snippet}
 </Loaded>

@@ -2,7 +2,7 @@
   import Plus from '@lucide/svelte/icons/plus';
   import AgentList from '#lib/agents/AgentList.svelte';
   import { read } from '#lib/api/queries.ts';
-  import { can } from '#lib/session.ts';
+  import { can, canOver } from '#lib/session.ts';
   import TeamSpend from '#lib/spend/TeamSpend.svelte';
   import Allowance from '#lib/teams/Allowance.svelte';
   import TeamActions from '#lib/teams/TeamActions.svelte';
@@ -29,13 +29,11 @@
       </Notice>{/if}
     {#key team.id}<Allowance {team} />{/key}
     <TeamSpend {team} />
-    {#if can('agents.manage')}
-      <Section title="Agents">
-        {#snippet actions()}<Button icon={Plus} href="/add-agent?team={team.id}">
-            New agent
-          </Button>{/snippet}
-        <AgentList team={team.id} />
-      </Section>
-    {/if}
+    <Section title={canOver('agents.manage', { team: team.id }) ? 'Agents' : 'Your agents'}>
+      {#snippet actions()}<Button icon={Plus} href="/add-agent?team={team.id}">
+          New agent
+        </Button>{/snippet}
+      <AgentList team={team.id} />
+    </Section>
   {/snippet}
 </Loaded>

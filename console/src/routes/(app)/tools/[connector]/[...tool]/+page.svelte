@@ -37,10 +37,8 @@
     : { label: 'Connectors', href: '/connectors' }}
 >
   {#if query.data && !isUnavailable}
-    {#if can('agents.manage')}<Button href={accessAddress({ resource })}>Check access</Button>{/if}
-    {#if can('requests.read')}
-      <Button href="/requests?{new URLSearchParams({ resource })}">See its calls</Button>
-    {/if}
+    <Button href={accessAddress({ resource })}>Check access</Button>
+    <Button href="/requests?{new URLSearchParams({ resource })}">See its calls</Button>
   {/if}
 </PageHeader>
 
