@@ -6,12 +6,14 @@ import { adminApi } from './admin/router.ts';
 import { consoleFiles, securityHeaders } from './console-files.ts';
 import { mcpDoors } from './mcp/door.ts';
 import { refuseOtherSites } from './origin.ts';
+import { modelDoors } from './v1/door.ts';
 
 export function createApp(services: Services, listenHost: string): Koa {
   // The agents' doors come first, so that a call pays for nothing that only browsers need.
   return createProbeApp(services)
     .use(refuseOtherSites(services.settings.publicUrl, listenHost))
     .use(mcpDoors(services))
+    .use(modelDoors(services))
     .use(securityHeaders())
     .use(answerProblems(services.log))
     .use(adminApi(services))

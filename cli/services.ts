@@ -5,6 +5,7 @@ import { Capture } from '../core/capture/capture.ts';
 import { Credentials } from '../core/connectors/credentials.ts';
 import { ConnectorHealth } from '../core/connectors/health.ts';
 import { RateLimits } from '../core/limits/rate-limits.ts';
+import { Runs } from '../core/models/runs.ts';
 import { OAuthGrants } from '../core/oauth/grants.ts';
 import { Organization } from '../core/organization/organization.ts';
 import { Presence } from '../core/organization/presence.ts';
@@ -13,6 +14,7 @@ import { Outbound } from '../core/outbound/outbound.ts';
 import { Sessions } from '../core/people/sessions.ts';
 import { Recorder } from '../core/records/recorder.ts';
 import { Records } from '../core/records/records.ts';
+import { ToolSearch } from '../core/search/tool-search.ts';
 import type { Foundation, Services, Workflows } from '../core/services.ts';
 import { Spend } from '../core/spend/spend.ts';
 import { openDatabase } from '../core/storage/database.ts';
@@ -85,7 +87,9 @@ export async function createServices(
     catalog: createCatalog(foundation, settings),
     grants: new OAuthGrants(foundation),
     rateLimits: new RateLimits(foundation),
+    runs: new Runs(foundation),
     spend: new Spend(foundation),
+    toolSearch: new ToolSearch(organization.snapshot),
   };
   await Promise.all(Object.values(database.models).map((model) => model.createIndexes()));
   await organization.catchUp();

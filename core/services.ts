@@ -5,6 +5,7 @@ import type { Catalog, CatalogWorkflows } from './catalog/catalog.ts';
 import type { Credentials } from './connectors/credentials.ts';
 import type { ConnectorHealth } from './connectors/health.ts';
 import type { RateLimits } from './limits/rate-limits.ts';
+import type { Runs } from './models/runs.ts';
 import type { OAuthGrants, OAuthWorkflows } from './oauth/grants.ts';
 import type { Organization } from './organization/organization.ts';
 import type { Presence } from './organization/presence.ts';
@@ -13,6 +14,7 @@ import type { Outbound } from './outbound/outbound.ts';
 import type { Sessions } from './people/sessions.ts';
 import type { Recorder } from './records/recorder.ts';
 import type { Records } from './records/records.ts';
+import type { ToolSearch } from './search/tool-search.ts';
 import type { Spend } from './spend/spend.ts';
 import type { Database } from './storage/database.ts';
 import type { Trail } from './trail/trail.ts';
@@ -72,5 +74,7 @@ export interface Services extends Foundation {
   catalog: Catalog;
   grants: OAuthGrants;
   rateLimits: RateLimits;
+  runs: Runs;
   spend: Spend;
+  toolSearch: ToolSearch;
 }

@@ -59,6 +59,7 @@ function agentView(
     approval_wait_s: agent.approvalWaitSeconds,
     spend_cap: agent.spendCap ?? null,
     rate_limit: rateLimitView(agent.rateLimit),
+    tool_search: agent.toolSearch ?? false,
     key_hint: agent.keyHint,
     created_at: agent.createdAt,
   };
@@ -161,6 +162,7 @@ export const accessHandlers: Handlers<typeof contract.accessRoutes> = {
         owner: ownerId(draft.before, principal, body.owner),
         authority: body.authority,
         approvalWaitSeconds: body.approval_wait_s,
+        toolSearch: body.tool_search,
         ...limitsFrom(body),
       };
       checkNewAgent(draft.before, principal, settings);
@@ -196,7 +198,7 @@ export const accessHandlers: Handlers<typeof contract.accessRoutes> = {
     const agent = await services.organization.change((draft) => {
       checkControl(draft.before, principal, agentInReach(draft.before, principal, params.name));
       const edited = editAgent(draft, params.name, {
-        ...given({ team, policy, authority, approvalWaitSeconds }),
+        ...given({ team, policy, authority, approvalWaitSeconds, toolSearch: body.tool_search }),
         ...limitsFrom(body),
         ...(owner !== undefined && { owner: ownerId(draft.before, principal, owner) }),
       });

@@ -43,8 +43,9 @@ export function reviewOf({
   hash,
   classification,
   approval,
+  auto_execute: autoExecute,
 }: z.output<typeof contract.review>): Review {
-  return { actionType, hash, classification, approval };
+  return { actionType, hash, classification, approval, autoExecute };
 }
 
 export function ticksOf(ticks: z.output<typeof contract.ticks>): Tick[] | undefined {

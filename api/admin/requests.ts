@@ -29,6 +29,9 @@ function requestView(viewer: Principal, record: CallRecord): z.output<typeof con
     rule: record.rule ?? null,
     rule_action: record.ruleAction ?? null,
     approval_id: record.approvalId ?? null,
+    run_id: record.runId ?? null,
+    round: record.round ?? null,
+    tokens: record.tokens ? { estimated: false, ...record.tokens } : null,
     cost_micros: record.costMicros ?? null,
     duration_ms: record.durationMs ?? null,
     captured: record.captured ?? false,
@@ -43,7 +46,7 @@ async function findRecord({ records }: Services, reach: Reach, id: string): Prom
 
 export const requestHandlers: Handlers<typeof contract.requestRoutes> = {
   'GET /api/requests': async ({ query, principal, services }) => {
-    const { agent, team, resource, outcome, approval_id: approvalId } = query;
+    const { agent, team, resource, outcome, approval_id: approvalId, run_id: runId } = query;
     const since = query.since === undefined ? undefined : new Date(query.since);
     const page = await services.records.page(
       {
@@ -52,6 +55,7 @@ export const requestHandlers: Handlers<typeof contract.requestRoutes> = {
         resource,
         outcome,
         approvalId,
+        runId,
         since,
         reach: reachOf(principal, 'requests.read'),
       },

@@ -60,6 +60,7 @@ export function toolView(tool: Tool): z.output<typeof contract.tool> {
     state: stateOf(tool),
     needs_admin: isLaterChange(tool),
     is_new: tool.isNew ?? false,
+    auto_execute: tool.declaration?.autoExecute ?? false,
     declared_hash: tool.declaration?.hash ?? null,
     discovered_hash: tool.discovered?.hash ?? null,
   };

@@ -41,6 +41,7 @@ export const agent = z
     approval_wait_s: z.number(),
     spend_cap: spendCap.nullable(),
     rate_limit: rateLimit.nullable(),
+    tool_search: z.boolean(),
     key_hint: z.string(),
     created_at: timestamp,
   })
@@ -56,6 +57,7 @@ const agentSettings = z.strictObject({
   approval_wait_s: z.number().min(0).max(MAX_APPROVAL_WAIT_SECONDS),
   spend_cap: spendCap.nullish(),
   rate_limit: rateLimit.nullish(),
+  tool_search: z.boolean().optional().describe('Whether /mcp lists a search in place of its tools'),
 });
 
 export const accessRoutes = {

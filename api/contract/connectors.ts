@@ -50,6 +50,7 @@ export const review = z.strictObject({
   classification: z.enum(CLASSIFICATIONS).optional(),
   action_type: z.enum(ACTION_TYPES).optional(),
   approval: z.enum(APPROVAL_MODES).optional(),
+  auto_execute: z.boolean().optional().describe('Whether a model call may run it by itself'),
 });
 
 export const ticks = z
@@ -92,6 +93,7 @@ export const tool = toolFacts
     state: z.enum(TOOL_STATES),
     is_new: z.boolean(),
     needs_admin: z.boolean().describe('Whether it came or changed after the first discovery'),
+    auto_execute: z.boolean(),
     declared_hash: z.string().nullable(),
     discovered_hash: z.string().nullable(),
   })

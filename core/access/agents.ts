@@ -8,7 +8,14 @@ import type { Agent } from './model.ts';
 
 export type AgentSettings = Pick<
   Agent,
-  'team' | 'policy' | 'owner' | 'authority' | 'approvalWaitSeconds' | 'spendCap' | 'rateLimit'
+  | 'team'
+  | 'policy'
+  | 'owner'
+  | 'authority'
+  | 'approvalWaitSeconds'
+  | 'spendCap'
+  | 'rateLimit'
+  | 'toolSearch'
 >;
 
 /** The only moment at which the key is known; Sluice keeps just its hash. */

@@ -36,6 +36,8 @@ export interface Agent {
   approvalWaitSeconds: number;
   spendCap?: SpendCap;
   rateLimit?: RateLimit;
+  /** Whether `/mcp` lists a tool to search with, in place of every definition. */
+  toolSearch?: boolean;
   keyHash: string;
   /** The key's last characters, to tell keys apart by. */
   keyHint: string;

@@ -20,6 +20,10 @@ export function connectorResource(connector: string): string {
   return `connector:${connector}`;
 }
 
+export function modelResource(model: string): string {
+  return `model:${model}`;
+}
+
 /** The connector that a resource id names, whole or by one of its tools. */
 export function connectorOf(resource: string): string | undefined {
   return /^(?:tool|connector):([^/]+)/.exec(resource)?.[1];

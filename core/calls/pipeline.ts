@@ -1,3 +1,4 @@
+import type { CallRecord } from '../records/model.ts';
 import type { Services } from '../services.ts';
 import { Call, type CallRequest, type Step } from './call.ts';
 import { type Ending, gatewayUnavailable, outcomeUnknown } from './ending.ts';
@@ -10,6 +11,7 @@ import { limitRate } from './steps/limit.ts';
 import { record, writeIntent } from './steps/record.ts';
 import { checkAuthority, resolveTarget } from './steps/resolve.ts';
 import { applyArgumentRules, applyResultRules } from './steps/rules.ts';
+import { serveToolSearch } from './steps/search.ts';
 import { priceCall, reserveSpend } from './steps/spend.ts';
 import { validateArguments } from './steps/validate.ts';
 
@@ -17,6 +19,7 @@ import { validateArguments } from './steps/validate.ts';
 const STEPS: Step[] = [
   checkReadiness,
   authenticate,
+  serveToolSearch,
   collectApproval,
   resolveTarget,
   checkAuthority,
@@ -35,8 +38,13 @@ const STEPS: Step[] = [
 ];
 
 /** Never rejects, and resolves only once the call's record is durable or the caller is refused. */
-export async function runCall(services: Services, request: CallRequest): Promise<Ending> {
+export async function runCall(
+  services: Services,
+  request: CallRequest,
+  origin?: Pick<CallRecord, 'door' | 'runId' | 'round'>,
+): Promise<Ending> {
   const call = new Call(request);
+  Object.assign(call.record, origin);
   return record(call, services, await runSteps(call, services));
 }
 

@@ -113,16 +113,18 @@ export function agentEntry(snapshot: Snapshot, agent: Agent): WrittenEntry<'agen
     approvalWaitSeconds: unless(DEFAULT_APPROVAL_WAIT_SECONDS, agent.approvalWaitSeconds),
     spendCap: agent.spendCap,
     rateLimit: agent.rateLimit,
+    toolSearch: agent.toolSearch,
   };
 }
 
 export function modelEntry(model: LanguageModel): WrittenEntry<'models'> {
-  const { id, baseUrl, upstreamModel, apiKey, microsPerMillionTokens } = model;
+  const { id, baseUrl, upstreamModel, apiKey, microsPerMillionTokens, maxOutputTokens } = model;
   return {
     id,
     baseUrl,
     upstreamModel,
     apiKey: apiKey && { secret: apiKey },
     microsPerMillionTokens,
+    maxOutputTokens,
   };
 }

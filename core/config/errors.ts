@@ -1,8 +1,8 @@
 // Errors of meaning. They are looked for in what remains of a misshapen file too.
-import { parseServerUrl } from '../connectors/server-url.ts';
+import { parseBaseUrl } from '../models/manage.ts';
 import { ruleFaults } from '../rules/check.ts';
 import type { Place } from './place.ts';
-import type { AgentEntry, ConnectorEntry, Declared, ModelEntry, ToolEntry } from './schema.ts';
+import type { AgentEntry, ConnectorEntry, Declared, ToolEntry } from './schema.ts';
 import { checkServer } from './server-errors.ts';
 import type { Remains } from './shape.ts';
 
@@ -45,7 +45,8 @@ export function findErrors(file: Remains<Declared>, top: Place): void {
     if (agent.key) checkKey(agent.key, place.at('key'));
   }
   requireOwnKeys(agents);
-  for (const [model, place] of models) checkBaseUrl(model, place.at('baseUrl'));
+  for (const [{ baseUrl }, place] of models)
+    if (baseUrl !== undefined) place.at('baseUrl').attempt(() => parseBaseUrl(baseUrl));
 }
 
 function requireUnique<Key extends string>(
@@ -119,10 +120,4 @@ function requireOwnKeys(agents: [Remains<AgentEntry>, Place][]): void {
       place.at('key').error(`${key.secret} is already another agent's key; give each its own.`);
     seen.add(key.secret);
   }
-}
-
-function checkBaseUrl({ baseUrl }: Remains<ModelEntry>, place: Place): void {
-  const url = baseUrl === undefined ? undefined : place.attempt(() => parseServerUrl(baseUrl));
-  if (url && (url.username || url.password || url.search))
-    place.error('baseUrl takes no password and no query; put a secret in apiKey.');
 }

@@ -17,7 +17,7 @@ const CONSOLE_NOTE =
 export function exportOrganization(snapshot: Snapshot, { takeOver = false } = {}): string {
   let isAnyLeft = false;
   const section = <Row extends { id: string; source: Source }, Entry extends object>(
-    name: 'connectors' | 'teams' | 'agents',
+    name: 'connectors' | 'teams' | 'agents' | 'models',
     rows: Row[],
     entryOf: (row: Row) => Entry,
   ) =>
@@ -41,7 +41,7 @@ export function exportOrganization(snapshot: Snapshot, { takeOver = false } = {}
     toolSets: unlessEmpty(byId(snapshot.toolSets.all())),
     teams: section('teams', snapshot.teams.all(), teamEntry),
     agents: section('agents', snapshot.agents.all(), (agent) => agentEntry(snapshot, agent)),
-    models: unlessEmpty(byId(snapshot.models.all()).map(modelEntry)),
+    models: section('models', snapshot.models.all(), modelEntry),
   };
   const personal =
     shared.length < snapshot.connectors.all().length

@@ -68,6 +68,7 @@ function planAgent(planning: Planning, entry: AgentEntry, place: Place): void {
     approvalWaitSeconds: entry.approvalWaitSeconds,
     spendCap: entry.spendCap,
     rateLimit: entry.rateLimit,
+    toolSearch: entry.toolSearch,
     keyHash: key.keyHash,
     keyHint: key.keyHint,
   });

@@ -1,10 +1,10 @@
 // What the last file declared and this one does not is removed, unless the console builds on it.
 import { connectorOf, connectorResource } from '../access/resources.ts';
 import { removeConnector } from '../connectors/manage.ts';
+import { removeModel } from '../models/manage.ts';
 import type { Source } from '../organization/names.ts';
 import { Problem } from '../problem.ts';
 import { isLeftToConsole } from './console-entries.ts';
-import { removeModel } from './plan-models.ts';
 import { idOf, type Planning } from './planning.ts';
 
 interface Row {

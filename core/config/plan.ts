@@ -29,7 +29,7 @@ export function planFile(draft: Draft, vault: Vault, file: OrganizationFile): Fi
     planConnector(planning, entry, place);
   for (const { id, name = id, tools } of declared.toolSets)
     draft.put('toolSets', { id, name, tools: [...new Set(tools)] });
-  for (const [entry, place] of top.at('models').items(declared.models))
+  for (const [entry, place] of ownEntries(planning, 'models', declared.models))
     planModel(planning, entry, place);
   planAgents(planning);
   findings.throwIfInvalid();

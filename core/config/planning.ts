@@ -24,7 +24,7 @@ export function idOf(entry: Entry): string {
 /** The entries that the file speaks for. */
 export function ownEntries<Item extends Entry>(
   { draft, top }: Planning,
-  kind: 'connectors' | 'teams' | 'agents',
+  kind: 'connectors' | 'teams' | 'agents' | 'models',
   entries: Item[],
 ): [Item, Place][] {
   return top

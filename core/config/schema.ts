@@ -24,7 +24,7 @@ function list<Item extends z.ZodType>(item: Item) {
 
 const label = z.string().trim().min(1).max(100);
 const micros = z.int().min(0);
-const identifier = z
+export const identifier = z
   .string()
   .max(100)
   .regex(/^[A-Za-z0-9][\w.-]*$/, 'Use letters, digits, ".", "-" and "_"');
@@ -170,14 +170,21 @@ const agentEntry = z.strictObject({
     .default(DEFAULT_APPROVAL_WAIT_SECONDS),
   spendCap: spendCap.optional(),
   rateLimit: rateLimit.optional(),
+  toolSearch: z.boolean().optional().describe('Whether /mcp lists a search in place of its tools'),
 });
 
 const modelEntry = z.strictObject({
   id: identifier,
+  leftToConsole,
   baseUrl: z.string().max(2_048),
   upstreamModel: z.string().min(1).max(200),
   apiKey: secret.optional(),
   microsPerMillionTokens: z.strictObject({ input: micros, output: micros }).optional(),
+  maxOutputTokens: z
+    .int()
+    .min(1)
+    .optional()
+    .describe('Under a spend cap, the limit of a request that sets none'),
 });
 
 export const organizationSchema = z.strictObject({

@@ -14,6 +14,8 @@ export function refuseDeclarations(draft: Draft): void {
     // A connector that is pointed at another server gets a new uid.
     if (connector && connector.uid !== before.connectors.get(id)?.uid)
       refuse('Connectors are added');
+    const model = kind === 'models' && draft.get(kind, id);
+    if (model && model.baseUrl !== before.models.get(id)?.baseUrl) refuse('Models are added');
     const tool = kind === 'tools' && draft.get(kind, id);
     if (tool && isDeclaredAnew(before.tools.get(id), tool))
       refuse('Tools are approved and classified');

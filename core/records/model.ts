@@ -3,7 +3,7 @@ import type { RuleAction } from '../rules/model.ts';
 import type { Database } from '../storage/database.ts';
 
 export const OUTCOMES = ['succeeded', 'rejected', 'failed', 'pending', 'unknown'] as const;
-export const DOORS = ['mcp', 'bridge'] as const;
+export const DOORS = ['mcp', 'bridge', 'model'] as const;
 
 export type Outcome = (typeof OUTCOMES)[number];
 export type Door = (typeof DOORS)[number];
@@ -37,12 +37,18 @@ export interface CallRecord {
   /** Set only for what was charged. */
   costMicros?: number;
   durationMs?: number;
+  /** Shared by the rounds and tool calls of one model call with governed tools. */
+  runId?: string;
+  /** The model round that it is, or that asked for it. */
+  round?: number;
+  /** Of a model round. */
+  tokens?: { input: number; output: number; estimated?: true };
   /** Its arguments and result are kept, encrypted, apart from it. */
   captured?: true;
   intent?: Intent;
 }
 
-// Every index slows every call, so the first three cover only the records that they find.
+// Every index slows every call, so the first four cover only the records that they find.
 const recordSchema = new Schema<CallRecord>(
   {
     _id: String,
@@ -62,6 +68,9 @@ const recordSchema = new Schema<CallRecord>(
     priceMicros: Number,
     costMicros: Number,
     durationMs: Number,
+    runId: String,
+    round: Number,
+    tokens: Schema.Types.Mixed,
     captured: Boolean,
     intent: Schema.Types.Mixed,
   },
@@ -77,6 +86,7 @@ const recordSchema = new Schema<CallRecord>(
   )
   .index({ approvalId: 1 }, { sparse: true })
   .index({ owner: 1, _id: -1 }, { partialFilterExpression: { owner: { $exists: true } } })
+  .index({ runId: 1 }, { sparse: true })
   .index({ agent: 1, _id: -1 })
   .index({ resource: 1, _id: -1 });
 

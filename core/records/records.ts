@@ -15,6 +15,7 @@ export interface RecordFilter {
   resource?: string;
   outcome?: Outcome;
   approvalId?: string;
+  runId?: string;
   since?: Date;
   reach: Reach;
 }

@@ -22,6 +22,7 @@ export interface Review {
   classification?: Classification;
   actionType?: ActionType;
   approval?: ApprovalMode;
+  autoExecute?: boolean;
 }
 
 export type Tick = Omit<Review, 'state'> & { name: string };
@@ -77,7 +78,10 @@ export function reviewTool(draft: Draft, connector: string, name: string, review
   // Disabling a tool that the server has dropped withdraws its approval.
   if (review.state === 'disabled' && !tool.discovered) tool.declaration = undefined;
 
-  if (review.classification ?? review.actionType ?? review.approval) {
+  if (
+    (review.classification ?? review.actionType ?? review.approval ?? review.autoExecute) !==
+    undefined
+  ) {
     if (!tool.declaration)
       throw Problem.conflict('not_approved', `Approve tool "${name}" before you classify it.`);
     tool.declaration = reclassify(tool.declaration, review);
@@ -112,7 +116,8 @@ function reclassify(declaration: Declaration, review: Review): Declaration {
   const kind = classify(declaration, review);
   const becomesAction = kind.classification === 'action' && declaration.classification !== 'action';
   const kept = becomesAction && declaration.approval === 'none' ? undefined : declaration.approval;
-  return { ...declaration, ...kind, approval: review.approval ?? kept };
+  const autoExecute = review.autoExecute ?? declaration.autoExecute;
+  return { ...declaration, ...kind, approval: review.approval ?? kept, autoExecute };
 }
 
 type Kind = Pick<Declaration, 'classification' | 'actionType'>;

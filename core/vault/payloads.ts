@@ -11,12 +11,15 @@ interface Chunk {
   payload: string;
   position: number;
   sealed: Buffer;
+  expiresAt?: Date;
 }
 
 const chunkSchema = new Schema<Chunk>(
-  { payload: String, position: Number, sealed: Buffer },
+  { payload: String, position: Number, sealed: Buffer, expiresAt: Date },
   { versionKey: false },
-).index({ payload: 1, position: 1 }, { unique: true });
+)
+  .index({ payload: 1, position: 1 }, { unique: true })
+  .index({ expiresAt: 1 }, { sparse: true, expireAfterSeconds: 0 });
 
 /** Arguments and results that must be kept: encrypted, of any size, with their digits whole. */
 export class Payloads {
@@ -28,7 +31,12 @@ export class Payloads {
     this.#vault = vault;
   }
 
-  async write(payload: string, value: Json, session?: ClientSession): Promise<void> {
+  async write(
+    payload: string,
+    value: Json,
+    session?: ClientSession,
+    expiresAt?: Date,
+  ): Promise<void> {
     const sealed = this.#vault.seal(JSON.stringify(value), payload);
     const chunks = Array.from(
       { length: Math.ceil(sealed.length / CHUNK_BYTES) },
@@ -36,9 +44,14 @@ export class Payloads {
         payload,
         position,
         sealed: sealed.subarray(position * CHUNK_BYTES, (position + 1) * CHUNK_BYTES),
+        expiresAt,
       }),
     );
     await this.#chunks.insertMany(chunks, { session, lean: true });
+  }
+
+  async remove(payload: string): Promise<void> {
+    await answerTo(this.#chunks.deleteMany({ payload }));
   }
 
   async read(payload: string): Promise<Json | undefined> {
