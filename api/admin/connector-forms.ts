@@ -14,11 +14,16 @@ export type ServerForm =
 
 export function serverOf(body: z.output<typeof contract.connectionForm>): ServerForm {
   const { url, stdio, url_secrets: urlSecrets, transport, auth, token, oauth, headers } = body;
-  if (url !== undefined && !stdio)
-    return { remote: { url, urlSecrets, transport, auth, token, headers, oauth: oauthOf(oauth) } };
+  const ownAccounts = body.own_accounts;
+  if (url !== undefined && !stdio) {
+    const remote = { url, urlSecrets, transport, auth, token, headers, ownAccounts };
+    return { remote: { ...remote, oauth: oauthOf(oauth) } };
+  }
   if (!stdio || url) throw Problem.invalid('Give a url, or stdio for a local server; not both.');
   if (auth !== 'none' || token || oauth || urlSecrets || headers.length > 0)
     throw Problem.invalid('A local server takes its secrets in stdio.env, not as auth or headers.');
+  if (ownAccounts)
+    throw Problem.invalid('A local server is one process, so it has no own accounts.');
   return { local: stdio };
 }
 

@@ -83,6 +83,7 @@ export async function connectorView(services: Services, name: string): Promise<D
     token: connection?.auth.kind === 'token' ? connection.auth.token : null,
     oauth: oauthSettingsView(connector),
     authorization: await authorizationView(services, connector),
+    own_accounts: connection?.ownAccounts === true,
     headers: (connection?.headers ?? []).map((header) =>
       'secret' in header
         ? { name: header.name, value: header.secret, secret: true }

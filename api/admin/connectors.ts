@@ -82,6 +82,7 @@ export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {
       timeout_s: timeoutSeconds,
       instructions_hash: instructionsHash,
       url_secrets: urlSecrets,
+      own_accounts: ownAccounts,
       oauth,
       ...form
     } = editFor(services.organization.snapshot, principal, params.name, body);
@@ -89,7 +90,7 @@ export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {
       enabled,
       timeoutSeconds,
       instructionsHash,
-      form: given({ ...form, urlSecrets, oauth: oauthOf(oauth) }),
+      form: given({ ...form, urlSecrets, ownAccounts, oauth: oauthOf(oauth) }),
       trust: trustOf(principal),
     });
     return connectorView(services, params.name);

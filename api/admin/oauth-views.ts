@@ -40,8 +40,8 @@ export async function authorizationView(
   const person = grant && organization.snapshot.people.get(grant.authorizedBy);
   return {
     state: stateOf(grant),
-    issuer: grant?.client.metadata.issuer ?? null,
-    client: grant?.client.kind ?? null,
+    issuer: grant?.client?.metadata.issuer ?? null,
+    client: grant?.client?.kind ?? null,
     scope: grant?.scope ?? null,
     missing_scope: grant?.missingScope ?? null,
     authorized_by: person?.name ?? grant?.authorizedBy ?? null,

@@ -1,15 +1,57 @@
-import { authorizeAgain, connectorOfState } from '../../core/oauth/begin.ts';
+import { authorizeAgain, readState } from '../../core/oauth/begin.ts';
 import { metadataDocumentOf, redirectUriOf } from '../../core/oauth/client.ts';
-import { CallbackProblem, finishAuthorization } from '../../core/oauth/finish.ts';
-import { holds } from '../../core/people/model.ts';
+import { type Callback, CallbackProblem, finishAuthorization } from '../../core/oauth/finish.ts';
+import type { Principal } from '../../core/people/model.ts';
+import { demand, holdsOver, type Whose } from '../../core/people/permissions.ts';
 import { Problem } from '../../core/problem.ts';
+import type { Services } from '../../core/services.ts';
+import { clientAddress } from '../client-address.ts';
 import type * as contract from '../contract/oauth.ts';
 import type { Handlers } from './handler.ts';
+import { actorOf } from './principal.ts';
+
+function whoseConnector({ organization }: Services, name: string): Whose {
+  const scope = organization.snapshot.connectors.get(name)?.scope;
+  return { owner: scope?.kind === 'personal' ? scope.owner : undefined };
+}
+
+function pageOfState(state: string): string {
+  const { connector, isOwnAccount } = readState(state);
+  const name = encodeURIComponent(connector);
+  if (isOwnAccount) return `/connections?connect=${name}`;
+  return name ? `/connectors/${name}` : '/connectors';
+}
+
+/** The callback is a GET that writes, so it puts itself into the trail. */
+async function finishAs(
+  services: Services,
+  principal: Principal,
+  callback: Callback,
+  address: string,
+): Promise<void> {
+  const { connector: target, isOwnAccount } = readState(callback.state);
+  const actor = { ...actorOf(principal), address };
+  const summary = isOwnAccount ? 'Connect your own account by OAuth' : 'Authorize a connector';
+  const deed = { actor, action: 'GET /api/oauth/callback', summary, target };
+  try {
+    if (
+      !isOwnAccount &&
+      !holdsOver(principal, 'connectors.manage', whoseConnector(services, target))
+    )
+      throw new CallbackProblem('wrong_person');
+    await services.trail.record(deed, () => finishAuthorization(services, callback, principal.id));
+  } catch (error) {
+    if (error instanceof CallbackProblem && error.isSuspect)
+      services.trail.refuse({ what: 'code', reason: error.message, target, actor, address });
+    throw error;
+  }
+}
 
 export const oauthHandlers: Handlers<typeof contract.oauthRoutes> = {
-  'POST /api/connectors/{name}/authorize': async ({ params, principal, services }) => ({
-    authorize_url: await authorizeAgain(services, params.name, principal.id),
-  }),
+  'POST /api/connectors/{name}/authorize': async ({ params, principal, services }) => {
+    demand(principal, 'connectors.manage', whoseConnector(services, params.name));
+    return { authorize_url: await authorizeAgain(services, params.name, principal.id) };
+  },
 
   'GET /api/oauth': ({ services }) => ({
     redirect_uri: redirectUriOf(services.settings.publicUrl),
@@ -17,22 +59,19 @@ export const oauthHandlers: Handlers<typeof contract.oauthRoutes> = {
 
   'GET /api/oauth/callback': async ({ query, principal, services, ctx }) => {
     const isBrowser = ctx.accepts('json', 'html') === 'html';
-    const name = connectorOfState(query.state);
-    const page = name ? `/connectors/${encodeURIComponent(name)}` : '/connectors';
+    const page = pageOfState(query.state);
     if (!principal) {
       const next = encodeURIComponent(`/finish-authorization${ctx.search}`);
       if (isBrowser) return ctx.redirect(`/sign-in?next=${next}`);
       throw new Problem(401, 'unauthenticated', 'Sign in as whoever began this authorization.');
     }
     try {
-      if (!holds(principal, 'organization.settings.manage'))
-        throw new CallbackProblem('wrong_person');
-      await finishAuthorization(services, query, principal.id);
+      await finishAs(services, principal, query, clientAddress(ctx.req, services.settings));
       ctx.redirect(page);
     } catch (error) {
       if (!isBrowser || !(error instanceof CallbackProblem)) throw error;
       // Only a code travels in the address, so that no link can put its own words on the page.
-      ctx.redirect(`${page}?authorization_error=${error.code}`);
+      ctx.redirect(`${page}${page.includes('?') ? '&' : '?'}authorization_error=${error.code}`);
     }
   },
 

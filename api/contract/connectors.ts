@@ -33,6 +33,9 @@ const url = z.string().max(8_192);
 const urlSecrets = z
   .record(z.string(), z.string().max(8_192))
   .describe("The values of `{name}` in the url's path or query, which go to the vault");
+const ownAccounts = z
+  .boolean()
+  .describe('Each person calls with an account of their own; the one given here only lists tools');
 
 export const connectionForm = z.strictObject({
   url: url.optional(),
@@ -43,6 +46,7 @@ export const connectionForm = z.strictObject({
   token: z.string().optional(),
   oauth: oauthForm.optional(),
   headers: headers.default([]),
+  own_accounts: ownAccounts.optional(),
 });
 
 export const review = z.strictObject({
@@ -128,6 +132,7 @@ export const connector = connectorSummary
     token: z.string().nullable().describe('A `secret://` reference'),
     oauth: oauthSettings.nullable(),
     authorization: authorization.nullable(),
+    own_accounts: ownAccounts,
     headers: z.array(z.object({ name: z.string(), value: z.string(), secret: z.boolean() })),
     timeout_s: z.number(),
     protocol: z.string().nullable(),
@@ -214,6 +219,7 @@ export const connectorRoutes = {
         auth,
         token: z.string(),
         headers,
+        own_accounts: ownAccounts,
         instructions_hash: z.string().describe("Approves the server's changed instructions"),
       })
       .partial(),

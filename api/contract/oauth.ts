@@ -48,7 +48,8 @@ export const authorization = z
 export const oauthRoutes = {
   'POST /api/connectors/{name}/authorize': {
     summary: 'Begin an OAuth authorization, which only you can finish',
-    access: 'organization.settings.manage',
+    access: 'connectors.manage',
+    scoped: true,
     reply: z.object({ authorize_url: z.string() }),
   },
   'GET /api/oauth': {

@@ -5,7 +5,12 @@ import { type Ending, gatewayUnavailable, outcomeUnknown } from './ending.ts';
 import { collectApproval, requireApproval } from './steps/approval.ts';
 import { authenticate, checkReadiness } from './steps/authenticate.ts';
 import { captureArguments } from './steps/capture.ts';
-import { maskSecrets, prepareCredential } from './steps/credential.ts';
+import {
+  maskSecrets,
+  noteAcceptance,
+  prepareCredential,
+  requireAccount,
+} from './steps/credential.ts';
 import { dispatch } from './steps/dispatch.ts';
 import { limitRate } from './steps/limit.ts';
 import { record, writeIntent } from './steps/record.ts';
@@ -24,6 +29,7 @@ const STEPS: Step[] = [
   resolveTarget,
   checkAuthority,
   limitRate,
+  requireAccount,
   validateArguments,
   applyArgumentRules,
   priceCall,
@@ -33,6 +39,7 @@ const STEPS: Step[] = [
   writeIntent,
   captureArguments,
   dispatch,
+  noteAcceptance,
   maskSecrets,
   applyResultRules,
 ];

@@ -75,6 +75,7 @@ function remoteFields(connection: Connection): Partial<WrittenEntry<'connectors'
           }
         : undefined,
     headers: byName(connection.headers),
+    ownAccounts: connection.ownAccounts,
   };
 }
 

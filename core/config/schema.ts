@@ -120,6 +120,10 @@ const connectorEntry = z
       .optional()
       .describe('{} is enough for most servers. A person then authorizes it in the console'),
     headers: z.record(z.string(), valueOrSecret).optional(),
+    ownAccounts: z
+      .boolean()
+      .optional()
+      .describe('Each person calls with an account of their own; the one here only lists tools'),
     stdio: stdio.optional().describe('A local server, in place of url'),
     enabled: z.boolean().default(true),
     timeoutSeconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).default(DEFAULT_TIMEOUT_SECONDS),

@@ -9,7 +9,15 @@ import type { Remains } from './shape.ts';
 
 type Entry = Remains<ConnectorEntry>;
 
-const REMOTE_KEYS = ['url', 'urlSecrets', 'transport', 'token', 'oauth', 'headers'] as const;
+const REMOTE_KEYS = [
+  'url',
+  'urlSecrets',
+  'transport',
+  'token',
+  'oauth',
+  'headers',
+  'ownAccounts',
+] as const;
 const PLACEHOLDER_NAME = /^[\w.-]{1,100}$/;
 
 export function checkServer(entry: Entry, place: Place): void {

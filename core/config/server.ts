@@ -54,6 +54,7 @@ export function serverOf(entry: ConnectorEntry, reveal: Reveal): ServerWithSecre
       clientSecret: secretAt(entry.oauth.clientSecret, 'oauth', 'clientSecret'),
     },
     headers: namedValues(entry.headers, ['headers'], reveal),
+    ownAccounts: entry.ownAccounts,
   };
   const { connection, secrets } = readConnectionForm(entry.id, form, 'admin');
   return { server: { connection }, secrets };

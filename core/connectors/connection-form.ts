@@ -1,4 +1,5 @@
 // Turns what a person typed into a connection, with every secret split off for the vault.
+import { requireOwnAccountsFit } from '../accounts/model.ts';
 import type { Trust } from '../outbound/address.ts';
 import { Problem } from '../problem.ts';
 import type { SecretReference } from '../vault/secrets.ts';
@@ -24,6 +25,7 @@ export interface ConnectionForm {
   /** With no `clientId`, Sluice introduces itself to the authorization server. */
   oauth?: { clientId?: string; clientSecret?: string; scope?: string };
   headers: { name: string; value?: string; secret?: boolean }[];
+  ownAccounts?: boolean;
 }
 
 export interface ConnectionWithSecrets {
@@ -60,8 +62,10 @@ export function readConnectionForm(
     transport: form.transport,
     auth,
     headers: readHeaders(headers, keep),
+    ownAccounts: form.ownAccounts || undefined,
     trust,
   };
+  requireOwnAccountsFit(connection);
   return { connection, secrets };
 }
 
@@ -93,10 +97,11 @@ export function readConnectionEdit(
 }
 
 /** The form that would give this connection again, with its secrets left empty. */
-function formOf({ url, transport, auth, headers }: Connection): ConnectionForm {
+function formOf({ url, transport, auth, headers, ownAccounts }: Connection): ConnectionForm {
   return {
     url,
     transport,
+    ownAccounts,
     auth: auth.kind,
     oauth: auth.kind === 'oauth' ? { clientId: auth.app?.clientId, scope: auth.scope } : undefined,
     headers: headers.map((header) =>

@@ -1,3 +1,4 @@
+import { tokenHeaderOf } from '../accounts/model.ts';
 import type { Grant } from '../oauth/model.ts';
 import type { Snapshot } from '../organization/snapshot.ts';
 import type { Outbound } from '../outbound/outbound.ts';
@@ -17,7 +18,7 @@ export const NO_SANDBOX = 'This is a local server, and this release has no sandb
 export interface Credential {
   endpoint: Endpoint;
   mask: Mask;
-  /** The OAuth grant whose token it carries. */
+  /** The grant whose token it carries. */
   grant?: Grant;
 }
 
@@ -28,7 +29,7 @@ export function secretsOf({ auth, headers, urlSecrets }: Connection): SecretRefe
 }
 
 export function secretsOfGrant({ tokens: { access, refresh, retired }, client }: Grant): string[] {
-  return [access, refresh, client.information.client_secret, ...retired].filter(
+  return [access, refresh, client?.information.client_secret, ...retired].filter(
     (secret) => secret !== undefined,
   );
 }
@@ -38,7 +39,10 @@ export class Credentials {
   readonly outbound: Outbound;
   readonly #snapshot: Snapshot;
   readonly #vault: Vault;
-  readonly #forCalls = new WeakMap<Connector, { revision: number; credential: Credential }>();
+  readonly #forCalls = new WeakMap<
+    Connector | Grant,
+    { revision: number; connector: Connector; credential: Credential }
+  >();
 
   constructor(snapshot: Snapshot, vault: Vault, outbound: Outbound) {
     this.#snapshot = snapshot;
@@ -48,15 +52,14 @@ export class Credentials {
 
   forCall(connector: Connector, grant?: Grant): Credential {
     const { revision } = this.#snapshot;
-    const cached = this.#forCalls.get(connector);
-    if (cached?.revision === revision && cached.credential.grant === grant)
-      return cached.credential;
+    const cached = this.#forCalls.get(grant ?? connector);
+    if (cached?.revision === revision && cached.connector === connector) return cached.credential;
 
     if (!connector.connection) throw new UpstreamFailure('unreachable', NO_SANDBOX, false);
     const credential = this.prepare(this.reveal(connector.connection), grant);
     if (connector.discovery?.flipsSlash)
       credential.endpoint.url = flipSlash(credential.endpoint.url);
-    this.#forCalls.set(connector, { revision, credential });
+    this.#forCalls.set(grant ?? connector, { revision, connector, credential });
     return credential;
   }
 
@@ -83,7 +86,9 @@ export class Credentials {
     }
     if (connection.auth.kind === 'token')
       headers.authorization = `Bearer ${valueOf(connection.auth.token)}`;
-    if (grant) headers.authorization = `Bearer ${grant.tokens.access}`;
+    const tokenHeader = grant && tokenHeaderOf(connection);
+    if (tokenHeader) headers[tokenHeader.toLowerCase()] = grant.tokens.access;
+    else if (grant) headers.authorization = `Bearer ${grant.tokens.access}`;
     const url = connection.urlSecrets.reduce(
       (text, { name, secret }) => text.replaceAll(`{${name}}`, encodeURIComponent(valueOf(secret))),
       connection.url,

@@ -36,6 +36,8 @@ export interface Connection {
   transport: TransportName | 'auto';
   auth: Auth;
   headers: Header[];
+  /** Each person calls with an account of their own, and `auth` serves only discovery. */
+  ownAccounts?: true;
   trust: Trust;
 }
 

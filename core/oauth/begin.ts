@@ -14,6 +14,8 @@ import { OAuthFailure } from './failure.ts';
 import { type Grant, type OAuthClient, subjectOf } from './model.ts';
 
 const CHALLENGE_TIMEOUT_SECONDS = 15;
+const MAX_STATE_LENGTH = 100;
+const OWN_ACCOUNT = 'own';
 
 /** What is settled with the authorization server before a person is sent there. */
 export interface Introduction {
@@ -87,6 +89,7 @@ export async function invite(
   connector: Connector,
   { client, scope }: Introduction,
   person: string,
+  subject = subjectOf(connector),
 ): Promise<string> {
   const { metadata, information, resource } = client;
   await organization.change((draft) => {
@@ -99,8 +102,8 @@ export async function invite(
     draft.put('connectors', { ...stored, stdio: undefined, connection: { ...connection, auth } });
   });
 
-  // The name lets even a callback that comes too late lead back to its connector.
-  const state = `${connector.id}.${newToken()}`;
+  // With these, even a callback that comes too late leads back to the page that it left from.
+  const state = [connector.id, subject.person ? OWN_ACCOUNT : [], newToken()].flat().join('.');
   const redirectUri = redirectUriOf(settings.publicUrl);
   const { authorizationUrl, codeVerifier } = await startAuthorization(metadata.issuer, {
     metadata,
@@ -110,7 +113,6 @@ export async function invite(
     state,
     resource,
   });
-  const subject = subjectOf(connector);
   await grants.attempts.add(state, { subject, person, client, scope, codeVerifier, redirectUri });
   return authorizationUrl.href;
 }
@@ -130,8 +132,9 @@ export async function authorizeAgain(
   return invite(services, connector, introduction, person);
 }
 
-export function connectorOfState(state: string): string {
-  return state.slice(0, Math.max(0, state.lastIndexOf('.')));
+export function readState(state: string): { connector: string; isOwnAccount: boolean } {
+  const [connector = '', kind] = state.slice(0, MAX_STATE_LENGTH).split('.').slice(0, -1);
+  return { connector, isOwnAccount: kind === OWN_ACCOUNT };
 }
 
 function codeOf({ kind }: OAuthFailure): ConnectionError['code'] {

@@ -9,7 +9,7 @@ import type { Foundation } from '../services.ts';
 import { type AuthorizationOffer, hasOnlyPrivateAddresses } from './discovery.ts';
 import { asOAuthFailure, OAuthFailure } from './failure.ts';
 import { guardedFetch } from './fetch.ts';
-import { type Grant, isFor, type OAuthClient } from './model.ts';
+import { connectorServedBy, type Grant, type OAuthClient } from './model.ts';
 
 const AUTH_METHODS = ['none', 'client_secret_post', 'client_secret_basic'];
 /** OpenID providers take a plain http redirect to this machine only from a native client. */
@@ -108,11 +108,10 @@ async function register(
 
 /** An app's secret may have been changed since the authorization, at the vendor and in Sluice. */
 export function withCurrentSecret({ credentials, organization }: Foundation, grant: Grant): Grant {
-  const connector = organization.snapshot.connectors.get(grant.connector);
-  const connection = isFor(grant, connector) ? connector.connection : undefined;
-  if (connection?.auth.kind !== 'oauth' || !connection.auth.app?.secret) return grant;
-  const { clientId, secret, tokenEndpoint } = connection.auth.app;
   const { client } = grant;
+  const connection = connectorServedBy(grant, organization.snapshot)?.connection;
+  if (!client || connection?.auth.kind !== 'oauth' || !connection.auth.app?.secret) return grant;
+  const { clientId, secret, tokenEndpoint } = connection.auth.app;
   if (tokenEndpoint && tokenEndpoint !== client.metadata.token_endpoint) return grant;
   const app = {
     client_id: clientId,

@@ -50,7 +50,8 @@ export async function describeAuthorization(
   const trust = await trustOfMetadata(outbound, server);
   const fetchFn: FetchLike = (address, init) => {
     const isOwn = new URL(address).origin === url.origin;
-    return guardedFetch(outbound, isOwn ? server.trust : trust, server.signal)(address, init);
+    const { signal } = server;
+    return guardedFetch(outbound, isOwn ? server.trust : trust, { signal })(address, init);
   };
   const challenge = readChallenge(server.challenge);
   const published = await readResourceMetadata(url, challenge.resourceMetadataUrl, fetchFn);
@@ -155,11 +156,7 @@ async function trustOfMetadata(
   if (trust === 'public' || !(await hasOnlyPrivateAddresses(url))) return 'public';
   // A trusted network counts as public, and it is the dialler that knows which those are.
   const wellKnown = new URL('/.well-known/oauth-protected-resource', url);
-  return guardedFetch(
-    outbound,
-    'public',
-    signal,
-  )(wellKnown, { method: 'HEAD' }).then(
+  return guardedFetch(outbound, 'public', { signal })(wellKnown, { method: 'HEAD' }).then(
     () => 'public',
     (failure: OAuthFailure) => (failure.kind === 'refused' ? 'admin' : 'public'),
   );

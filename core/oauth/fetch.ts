@@ -13,10 +13,14 @@ const MAX_REPLY_BYTES = 256 * 1024;
  * The fetch that the SDK's OAuth functions get. It hands them a reply that is already read, and
  * has no `Location` to follow. It rejects only with an `OAuthFailure`.
  */
-export function guardedFetch(outbound: Outbound, trust: Trust, signal?: AbortSignal): FetchLike {
+export function guardedFetch(
+  outbound: Outbound,
+  trust: Trust,
+  { signal, timeoutMs = REQUEST_TIMEOUT_MS }: { signal?: AbortSignal; timeoutMs?: number } = {},
+): FetchLike {
   return async (address, init) => {
     const url = new URL(address);
-    const deadline = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
+    const deadline = AbortSignal.timeout(timeoutMs);
     try {
       const reply = await fetch(url, {
         method: init?.method,

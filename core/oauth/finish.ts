@@ -3,10 +3,9 @@ import { validateAuthorizationResponseIssuer } from '@modelcontextprotocol/clien
 import { checkConnector } from '../connectors/check.ts';
 import { Problem } from '../problem.ts';
 import type { Services } from '../services.ts';
-import { newId } from '../storage/ids.ts';
 import type { Attempt } from './attempts.ts';
 import type { OAuthFailure } from './failure.ts';
-import { isFor } from './model.ts';
+import { connectorServedBy, newGrant } from './model.ts';
 import { redeemCode } from './tokens.ts';
 
 const FAULTS = {
@@ -25,6 +24,11 @@ export type CallbackFault = keyof typeof FAULTS;
 export class CallbackProblem extends Problem {
   constructor(fault: CallbackFault, cause = '') {
     super(fault === 'wrong_person' ? 403 : 400, fault, `${FAULTS[fault]} ${cause}`.trim());
+  }
+
+  /** Whether the callback itself may be forged or replayed. */
+  get isSuspect(): boolean {
+    return ['stale', 'wrong_person', 'wrong_issuer'].includes(this.code);
   }
 }
 
@@ -49,7 +53,10 @@ export interface Callback {
   error?: string;
 }
 
-/** Stores the grant and discovers the tools, approving none. It throws a `CallbackProblem`. */
+/**
+ * Stores the grant. The connector's own also discovers the tools, approving none.
+ * @throws a `CallbackProblem`
+ */
 export async function finishAuthorization(
   services: Services,
   { state, code, iss, error }: Callback,
@@ -64,8 +71,7 @@ export async function finishAuthorization(
 
   const { subject, client, scope } = attempt;
   await organization.catchUp();
-  if (!isFor(subject, organization.snapshot.connectors.get(subject.connector)))
-    throw new CallbackProblem('stale');
+  if (!connectorServedBy(subject, organization.snapshot)) throw new CallbackProblem('stale');
   const issued = await redeemCode(outbound, attempt, { code, iss }).catch(
     ({ kind, message }: OAuthFailure) => {
       services.log.warn(
@@ -75,18 +81,8 @@ export async function finishAuthorization(
       throw new CallbackProblem(FAULT_OF_FAILURE[kind], message);
     },
   );
-  await grants.add({
-    ...subject,
-    ...issued,
-    client,
-    scope,
-    authorization: newId(),
-    authorizedBy: person,
-    authorizedAt: Date.now(),
-    renewals: 0,
-    failures: 0,
-  });
-  await checkConnector(services, subject.connector);
+  await grants.add(newGrant(subject, person, { ...issued, client, scope }));
+  if (subject.person === undefined) await checkConnector(services, subject.connector);
 }
 
 /** RFC 9207. It holds for an error too, which another server could have sent. */

@@ -1,11 +1,13 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { computeScopeUnion } from '@modelcontextprotocol/client';
 import type { Connector } from '../connectors/model.ts';
 import type { Foundation } from '../services.ts';
 import { UpstreamFailure } from '../upstream/failure.ts';
 import { Attempts } from './attempts.ts';
 import { readChallenge } from './discovery.ts';
+import { REQUEST_TIMEOUT_MS } from './fetch.ts';
 import { HeldGrants } from './held.ts';
-import { type Grant, hasSameTokens, isFor, isUsable } from './model.ts';
+import { connectorServedBy, type Grant, grantIdOf, hasSameTokens, isUsable } from './model.ts';
 import { GrantStore } from './store.ts';
 import { revokeTokens } from './tokens.ts';
 import { expiryMessage, type Standing, Upkeep } from './upkeep.ts';
@@ -22,9 +24,11 @@ export interface OAuthWorkflows {
 export interface Asking {
   /** Set for a check, which tries at once where a call would wait out the back-off. */
   insists?: boolean;
+  /** Asks for this person's own account, and never for another. */
+  person?: string;
 }
 
-/** Hands out each connector's grant with a token that is fit to send. */
+/** Hands out each connector's grant, and each person's own, with a token that is fit to send. */
 export class OAuthGrants {
   readonly attempts: Attempts;
   readonly #foundation: Foundation;
@@ -44,21 +48,30 @@ export class OAuthGrants {
   }
 
   /** The latest that this process knows, whatever its state. */
-  held(connector: Connector): Grant | undefined {
-    const grant = this.#held.get(connector.uid);
-    return grant && isFor(grant, connector) ? grant : undefined;
+  held(connector: Connector, person?: string): Grant | undefined {
+    const grant = this.#held.get(grantIdOf(connector, person));
+    const { snapshot } = this.#foundation.organization;
+    return grant && connectorServedBy(grant, snapshot) ? grant : undefined;
   }
 
-  async read(connector: Connector): Promise<Grant | undefined> {
-    await this.#held.reload(connector.uid);
-    return this.held(connector);
+  async read(connector: Connector, person?: string): Promise<Grant | undefined> {
+    await this.#held.reload(grantIdOf(connector, person));
+    return this.held(connector, person);
+  }
+
+  /** Those of everybody who has connected an account of their own. */
+  ownAccountsOn(connector: Connector): Grant[] {
+    return this.#held
+      .all()
+      .filter(({ person, connectorUid }) => person && connectorUid === connector.uid)
+      .flatMap(({ person }) => this.held(connector, person) ?? []);
   }
 
   /** Synchronous while the token is good. It rejects with an `UpstreamFailure` if there is none. */
   usable(connector: Connector, asking: Asking = {}): Grant | Promise<Grant> {
-    const held = this.held(connector);
+    const held = this.held(connector, asking.person);
     if (held && isUsable(held)) return held;
-    return this.read(connector).then((grant) =>
+    return this.read(connector, asking.person).then((grant) =>
       grant && !isUsable(grant) ? this.#renewed(connector, grant, asking) : required(grant),
     );
   }
@@ -70,14 +83,15 @@ export class OAuthGrants {
   async replace(
     connector: Connector,
     refused: Grant,
-    asking: Asking = {},
+    { insists }: Pick<Asking, 'insists'> = {},
   ): Promise<Grant | undefined> {
-    const grant = required(await this.read(connector));
+    const asking = { insists, person: refused.person };
+    const grant = required(await this.read(connector, asking.person));
     if (!hasSameTokens(grant, refused)) return this.usable(connector, asking);
     const futile = this.#futile.get(grant._id);
     const isFutile = futile && hasSameTokens(futile.grant, grant) && Date.now() < futile.until;
     // With no way to renew, one stray 401 must not end a token that may still be good.
-    if (!grant.tokens.refresh || (isFutile && !asking.insists)) return undefined;
+    if (!grant.tokens.refresh || (isFutile && !insists)) return undefined;
     return this.#renewed(connector, grant, asking);
   }
 
@@ -92,21 +106,41 @@ export class OAuthGrants {
     if (error !== 'insufficient_scope' || !scope) return false;
     const missing = computeScopeUnion(grant.missingScope, scope) ?? '';
     if (missing !== grant.missingScope && missing.length <= MAX_SCOPE_LENGTH)
-      await this.#store.noteMissingScope(grant, missing);
+      await this.#store.mark(grant, { missingScope: missing });
     return true;
   }
 
   async add(grant: Grant): Promise<void> {
-    const owed: Grant = { ...grant, workflowOwed: true };
+    const owed: Grant = grant.client ? { ...grant, workflowOwed: true } : grant;
     const replaced = await this.#store.put(owed);
+    this.#describe(grant, replaced, grant);
     this.#held.hold(grant._id, owed);
-    this.#held.tellWorkflow(owed);
+    if (owed.workflowOwed) this.#held.tellWorkflow(owed);
     // For one client, many servers revoke all of a person's tokens together, the new ones too.
-    if (replaced && replaced.client.information.client_id !== grant.client.information.client_id)
+    if (replaced && replaced.client?.information.client_id !== grant.client?.information.client_id)
       revokeTokens(this.#foundation.outbound, replaced).catch(() => {});
   }
 
-  /** Renews the grant if that is due, and revokes it if its connector is gone. */
+  /** It never rejects: the mark is only for the person's page. */
+  async noteRefused(grant: Grant, isRefused: boolean): Promise<void> {
+    if (isRefused === (this.#held.get(grant._id)?.refused === true)) return;
+    await (
+      isRefused ? this.#store.mark(grant, { refused: true }) : this.#store.unmark(grant, 'refused')
+    )
+      .then(() => this.#held.reload(grant._id))
+      .catch(() => {});
+  }
+
+  /** No call gets it from now on, however long the server takes to revoke it. */
+  async disconnect(grant: Grant): Promise<void> {
+    if (grant.client) await this.#store.mark(grant, { disconnected: true });
+    else await this.#store.remove(grant);
+    this.#describe(grant, grant, undefined);
+    const left = await this.#held.reload(grant._id);
+    if (left) this.#held.tellWorkflow(left);
+  }
+
+  /** Renews the grant if that is due, and revokes it if it serves no more. */
   tend(id: string): Promise<Standing> {
     return this.#upkeep.tend(id);
   }
@@ -116,12 +150,31 @@ export class OAuthGrants {
     await Promise.allSettled(this.#renewing.values());
   }
 
+  #describe({ connector, person }: Grant, before?: Grant, after?: Grant): void {
+    const { trail, organization } = this.#foundation;
+    const { people } = organization.snapshot;
+    const [was, is] = [before, after].map(
+      (grant) =>
+        grant && {
+          authorizedBy: people.get(grant.authorizedBy)?.email ?? grant.authorizedBy,
+          authorizedAt: new Date(grant.authorizedAt).toISOString(),
+          scope: grant.scope,
+        },
+    );
+    trail.describe(person === undefined ? 'authorizations' : 'accounts', connector, was, is);
+  }
+
   async #renewed(connector: Connector, seen: Grant, { insists }: Asking): Promise<Grant> {
     const isBackingOff = seen.failures > 0 && Date.now() < (seen.renewAt ?? 0) && !insists;
-    if (!seen.expired && !isBackingOff) await this.#renewOnce(seen);
-    const grant = required(this.held(connector));
+    if (!seen.expired && !isBackingOff) {
+      // The renewal goes on without a caller who has waited long enough.
+      const patience = sleep(REQUEST_TIMEOUT_MS, undefined, { ref: false });
+      await Promise.race([this.#renewOnce(seen), patience]);
+    }
+    const grant = required(this.held(connector, seen.person));
     if (!hasSameTokens(grant, seen)) return grant;
-    const message = `The connector's token could not be renewed, and Sluice keeps trying. ${grant.error}`;
+    const cause = grant.error ?? 'The authorization server has not answered yet.';
+    const message = `The connector's token could not be renewed, and Sluice keeps trying. ${cause}`;
     throw new UpstreamFailure('unreachable', message, false);
   }
 

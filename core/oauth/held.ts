@@ -1,12 +1,12 @@
 import type { Foundation } from '../services.ts';
-import { type Grant, isFor, usesOAuth } from './model.ts';
+import { type Grant, connectorServedBy, usesOAuth, usesOwnAccounts } from './model.ts';
 import type { GrantStore } from './store.ts';
 
 const REPAIR_EVERY_MS = 60_000;
 
 /**
  * Every grant in memory, so that a call reads nothing from MongoDB. It follows their changes from
- * the first OAuth connector on, and tells the workflow of each grant that has lost its connector.
+ * the first connector that needs one, and tells the workflow of each grant that serves no more.
  */
 export class HeldGrants {
   readonly #foundation: Foundation;
@@ -23,6 +23,10 @@ export class HeldGrants {
 
   get(id: string): Grant | undefined {
     return this.#grants.get(id);
+  }
+
+  all(): Grant[] {
+    return [...this.#grants.values()];
   }
 
   /** Takes what was read from MongoDB, unless a later read has overtaken it. */
@@ -43,7 +47,7 @@ export class HeldGrants {
     const { workflows, log, stopping } = this.#foundation;
     workflows
       .lookAtGrant(grant._id, grant.connector)
-      .then(() => grant.workflowOwed && this.#store.noteWorkflowTold(grant))
+      .then(() => grant.workflowOwed && this.#store.unmark(grant, 'workflowOwed'))
       .catch((error: unknown) => {
         if (stopping.aborted) return;
         log.warn(
@@ -55,7 +59,8 @@ export class HeldGrants {
 
   #onOrganizationChanged(): void {
     if (this.#isFollowing) return this.#tellOrphans();
-    if (this.#foundation.organization.snapshot.connectors.all().some(usesOAuth)) this.#follow();
+    const connectors = this.#foundation.organization.snapshot.connectors.all();
+    if (connectors.some(usesOAuth) || connectors.some(usesOwnAccounts)) this.#follow();
     // A grant may have outlived the last such connector while no process ran.
     else if (!this.#hasLookedOnce) this.#readAll().catch(() => {});
     this.#hasLookedOnce = true;
@@ -90,9 +95,9 @@ export class HeldGrants {
   }
 
   #tellOrphans(): void {
-    const { connectors } = this.#foundation.organization.snapshot;
+    const { snapshot } = this.#foundation.organization;
     for (const grant of this.#grants.values()) {
-      if (grant.orphanedAt === undefined && !isFor(grant, connectors.get(grant.connector)))
+      if (grant.orphanedAt === undefined && !connectorServedBy(grant, snapshot))
         this.tellWorkflow(grant);
     }
   }

@@ -2,8 +2,11 @@ import type {
   AuthorizationServerMetadata,
   OAuthClientInformationMixed,
 } from '@modelcontextprotocol/client';
-import type { Connector } from '../connectors/model.ts';
+import type { Auth, Connector, RemoteConnector } from '../connectors/model.ts';
+import type { Snapshot } from '../organization/snapshot.ts';
 import type { Trust } from '../outbound/address.ts';
+import { OWNER_ID } from '../people/model.ts';
+import { newId } from '../storage/ids.ts';
 
 export const CLIENT_KINDS = ['own_app', 'metadata_document', 'registered'] as const;
 export const GRANT_STATES = ['none', 'active', 'retrying', 'expired'] as const;
@@ -37,12 +40,15 @@ export interface Issued {
   renewAt?: number;
 }
 
-/** The connector that an authorization is for, as it was when the authorization began. */
+/** What an authorization is for, as it was when the authorization began. */
 export interface Subject {
-  /** Its uid. */
   _id: string;
   connector: string;
+  connectorUid: string;
+  /** Whose own account it is. With nobody, it is the connector's. */
+  person?: string;
   serverUrl: string;
+  authKind: Auth['kind'];
   appId?: string;
 }
 
@@ -53,7 +59,8 @@ export interface Grant extends Subject, Issued {
   authorizedBy: string;
   authorizedAt: number;
   renewals: number;
-  client: OAuthClient;
+  /** None for a token that a person entered, which is neither renewed nor revoked. */
+  client?: OAuthClient;
   scope?: string;
   /** What the server has since asked for. The next authorization requests it too. */
   missingScope?: string;
@@ -62,30 +69,78 @@ export interface Grant extends Subject, Issued {
   expired?: true;
   /** Why it expired, or why the last renewal failed. */
   error?: string;
+  /** Set on a person's own account from a call that the server refused to one that it took. */
+  refused?: true;
+  /** Set by the person whose account it is. It is then kept only to be revoked. */
+  disconnected?: true;
   /** When its connector was found gone and the revocation first failed. */
   orphanedAt?: number;
   /** Set until Temporal has been told of it. */
   workflowOwed?: true;
 }
 
-export function subjectOf({ uid, id, connection }: Connector): Subject {
-  const appId = connection?.auth.kind === 'oauth' ? connection.auth.app?.clientId : undefined;
-  return { _id: uid, connector: id, serverUrl: connection?.url ?? '', appId };
+export function grantIdOf({ uid }: Connector, person: string | undefined): string {
+  return person === undefined ? uid : `${uid}-${person}`;
+}
+
+export function subjectOf(connector: Connector, person?: string): Subject {
+  const { uid, id, connection } = connector;
+  return {
+    _id: grantIdOf(connector, person),
+    connector: id,
+    connectorUid: uid,
+    person,
+    serverUrl: connection?.url ?? '',
+    authKind: connection?.auth.kind ?? 'none',
+    appId: appIdOf(connector),
+  };
+}
+
+export function newGrant(
+  subject: Subject,
+  authorizedBy: string,
+  fields: Issued & Pick<Grant, 'client' | 'scope'>,
+): Grant {
+  const fresh = { authorization: newId(), authorizedAt: Date.now(), renewals: 0, failures: 0 };
+  return { ...subject, ...fields, ...fresh, authorizedBy };
 }
 
 export function usesOAuth(connector: Connector): boolean {
   return connector.connection?.auth.kind === 'oauth';
 }
 
-/** False once the connector is deleted, points elsewhere, or authenticates in another way. */
-export function isFor(subject: Subject, connector: Connector | undefined): connector is Connector {
-  const connection = connector?.connection;
-  return (
-    connector?.uid === subject._id &&
-    connection?.url === subject.serverUrl &&
-    connection.auth.kind === 'oauth' &&
-    connection.auth.app?.clientId === subject.appId
-  );
+export function usesOwnAccounts(connector: Connector): boolean {
+  return connector.connection?.ownAccounts === true;
+}
+
+/**
+ * Nothing once the connector is deleted, points elsewhere or authenticates in another way, or the
+ * person whose account it is has disconnected it or is gone.
+ */
+export function connectorServedBy(
+  subject: Subject & Pick<Grant, 'disconnected'>,
+  snapshot: Snapshot,
+): RemoteConnector | undefined {
+  const connector = snapshot.connectors.get(subject.connector);
+  if (!connector?.connection || subject.disconnected) return undefined;
+  const { url, auth, ownAccounts } = connector.connection;
+  const isSame =
+    connector.uid === subject.connectorUid &&
+    url === subject.serverUrl &&
+    auth.kind === subject.authKind &&
+    appIdOf(connector) === subject.appId;
+  const isWanted =
+    subject.person === undefined || (ownAccounts && isPerson(snapshot, subject.person));
+  return isSame && isWanted ? connector : undefined;
+}
+
+/** The admin token acts for the first owner before they have signed up. */
+function isPerson({ people }: Snapshot, id: string): boolean {
+  return people.get(id) !== undefined || (id === OWNER_ID && people.all().length === 0);
+}
+
+function appIdOf({ connection }: Connector): string | undefined {
+  return connection?.auth.kind === 'oauth' ? connection.auth.app?.clientId : undefined;
 }
 
 export function hasSameTokens(one: Grant, other: Grant): boolean {

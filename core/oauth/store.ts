@@ -2,19 +2,17 @@ import type { mongo } from 'mongoose';
 import type { Database } from '../storage/database.ts';
 import { watchCollection } from '../storage/watch.ts';
 import type { Vault } from '../vault/vault.ts';
-import { REQUEST_TIMEOUT_MS } from './fetch.ts';
 import type { Grant, Issued } from './model.ts';
 
 const COLLECTION = 'oauth_grants';
-/** Longer than the request that it covers can take. */
-const LEASE_MS = 2 * REQUEST_TIMEOUT_MS;
+/** How long the others wait for a holder that has died. One that lives prolongs it. */
+export const LEASE_MS = 30_000;
 
 type Secrets = Pick<Grant, 'client' | 'tokens'>;
 type Stored = Omit<Grant, keyof Secrets> & { sealed: string; leasedUntil?: number };
-type Notes = Pick<
-  Partial<Grant>,
-  'error' | 'expired' | 'failures' | 'missingScope' | 'orphanedAt' | 'renewAt'
->;
+type Notes = Pick<Partial<Grant>, 'error' | 'expired' | 'failures' | 'orphanedAt' | 'renewAt'>;
+/** What holds for an authorization through all its renewals. */
+type Marks = Pick<Grant, 'disconnected' | 'missingScope' | 'refused' | 'workflowOwed'>;
 
 /**
  * Grants stay out of the organization's snapshot, because renewing one changes nothing that an
@@ -61,6 +59,13 @@ export class GrantStore {
     return matchedCount === 1;
   }
 
+  async prolongLease(grant: Grant): Promise<void> {
+    await this.#grants.updateOne(
+      { ...unchanged(grant), leasedUntil: { $exists: true } },
+      { $set: { leasedUntil: Date.now() + LEASE_MS } },
+    );
+  }
+
   /** Ends the lease. */
   async storeRenewal(grant: Grant, { tokens, ...times }: Issued): Promise<void> {
     const { _id, client } = grant;
@@ -85,12 +90,12 @@ export class GrantStore {
     return matchedCount === 1;
   }
 
-  async noteMissingScope({ _id, authorization }: Grant, missingScope: string): Promise<void> {
-    await this.#grants.updateOne({ _id, authorization }, { $set: { missingScope } });
+  async mark({ _id, authorization }: Grant, marks: Marks): Promise<void> {
+    await this.#grants.updateOne({ _id, authorization }, { $set: marks });
   }
 
-  async noteWorkflowTold({ _id, authorization }: Grant): Promise<void> {
-    await this.#grants.updateOne({ _id, authorization }, { $unset: { workflowOwed: true } });
+  async unmark({ _id, authorization }: Grant, mark: keyof Marks): Promise<void> {
+    await this.#grants.updateOne({ _id, authorization }, { $unset: { [mark]: true } });
   }
 
   async remove(grant: Grant): Promise<void> {

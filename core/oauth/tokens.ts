@@ -17,6 +17,8 @@ const SHORTEST_LIFE_S = 1;
 const LONGEST_LIFE_S = 365 * 86_400;
 const MAX_TOKEN_LENGTH = 16_384;
 const RETIRED_TOKENS = 6;
+/** A server may have spent the refresh token long before it answers, so to hang up is to lose both. */
+const REFRESH_TIMEOUT_MS = 120_000;
 
 export function redeemCode(
   outbound: Outbound,
@@ -39,10 +41,13 @@ export async function refreshTokens(
   { client, tokens }: Grant,
 ): Promise<Issued> {
   const refreshToken = tokens.refresh;
-  if (!refreshToken)
+  if (!client || !refreshToken)
     throw new OAuthFailure('rejected', 'The authorization server gave no refresh token.');
   const next = await issued(
-    refreshAuthorization(client.metadata.issuer, { ...requestOf(outbound, client), refreshToken }),
+    refreshAuthorization(client.metadata.issuer, {
+      ...requestOf(outbound, client, REFRESH_TIMEOUT_MS),
+      refreshToken,
+    }),
   );
   const { access, refresh = refreshToken } = next.tokens;
   return { ...next, tokens: { access, refresh, retired: retire(tokens) } };
@@ -50,9 +55,9 @@ export async function refreshTokens(
 
 /** RFC 7009, which the SDK lacks. A server with no endpoint for it is left to let them lapse. */
 export async function revokeTokens(outbound: Outbound, { client, tokens }: Grant): Promise<void> {
-  const { metadata, information, trust } = client;
-  const endpoint = metadata.revocation_endpoint;
+  const endpoint = client?.metadata.revocation_endpoint;
   if (!endpoint) return;
+  const { metadata, information, trust } = client;
   const { client_id: id, client_secret: secret } = information;
   const method = selectClientAuthMethod(
     information,
@@ -85,8 +90,9 @@ function retire({ access, refresh, retired }: Tokens): string[] {
 function requestOf(
   outbound: Outbound,
   { metadata, information, resource, trust }: OAuthClient,
+  timeoutMs?: number,
 ): Omit<Parameters<typeof refreshAuthorization>[1], 'refreshToken'> {
-  const fetchFn = guardedFetch(outbound, trust);
+  const fetchFn = guardedFetch(outbound, trust, { timeoutMs });
   return { metadata, clientInformation: information, resource, fetchFn };
 }
 

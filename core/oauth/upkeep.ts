@@ -4,14 +4,14 @@ import type { Foundation } from '../services.ts';
 import { withCurrentSecret } from './client.ts';
 import { asOAuthFailure, type OAuthFailure } from './failure.ts';
 import {
+  connectorServedBy,
   type Grant,
   type GrantState,
   hasSameTokens,
   type Issued,
-  isFor,
   stateOf,
 } from './model.ts';
-import type { GrantStore } from './store.ts';
+import { type GrantStore, LEASE_MS } from './store.ts';
 import { refreshTokens, revokeTokens } from './tokens.ts';
 
 const LEASE_POLL_MS = 50;
@@ -46,8 +46,7 @@ export class Upkeep {
     let grant = await this.#store.read(id);
     // Read after the grant, so that a connector which is absent is gone and not merely new.
     await organization.catchUp();
-    if (grant && !isFor(grant, organization.snapshot.connectors.get(grant.connector)))
-      return this.#retire(grant);
+    if (grant && !connectorServedBy(grant, organization.snapshot)) return this.#retire(grant);
     if (grant && (grant.renewAt ?? Infinity) <= Date.now()) grant = await this.renew(grant);
     if (!grant || grant.expired) return { state: stateOf(grant) };
     const dueInMs = (grant.renewAt ?? Infinity) - Date.now();
@@ -63,9 +62,18 @@ export class Upkeep {
       const grant = await this.#store.read(seen._id);
       if (!grant || grant.expired) return grant;
       if (!hasSameTokens(grant, seen) || grant.failures !== seen.failures) return grant;
-      if (await this.#store.lease(grant))
-        await this.#refresh(withCurrentSecret(this.#foundation, grant));
+      if (await this.#store.lease(grant)) await this.#refreshUnderLease(grant);
       else await sleep(LEASE_POLL_MS);
+    }
+  }
+
+  async #refreshUnderLease(grant: Grant): Promise<void> {
+    const prolong = () => void this.#store.prolongLease(grant).catch(() => {});
+    const prolonging = setInterval(prolong, LEASE_MS / 3);
+    try {
+      await this.#refresh(withCurrentSecret(this.#foundation, grant));
+    } finally {
+      clearInterval(prolonging);
     }
   }
 
@@ -98,8 +106,10 @@ export class Upkeep {
     const { health, organization } = this.#foundation;
     const failures = grant.failures + 1;
     if (!(await this.#store.release(grant, { expired: true, error, failures }))) return;
-    const connector = organization.snapshot.connectors.get(grant.connector);
-    if (isFor(grant, connector)) await health.noteRefusal(connector, expiryMessage({ error }));
+    const connector = connectorServedBy(grant, organization.snapshot);
+    // One person's account says nothing of the connector.
+    if (connector && grant.person === undefined)
+      await health.noteRefusal(connector, expiryMessage({ error }));
   }
 
   async #postpone(grant: Grant, { message, retryAfterMs = 0 }: OAuthFailure): Promise<void> {
@@ -114,7 +124,7 @@ export class Upkeep {
     });
   }
 
-  /** Revokes a grant whose connector is gone. Through an outage it keeps trying for a day. */
+  /** Revokes a grant that serves no more. Through an outage it keeps trying for a day. */
   async #retire(grant: Grant): Promise<Standing> {
     const { outbound, log } = this.#foundation;
     // A renewal that is under way would leave new tokens behind.

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { uniqueName } from '../support/admin.ts';
+import { addPerson, PASSWORD, tokenIn } from '../support/people.ts';
 import { freePort } from '../support/ports.ts';
 import { sluiceForFile } from '../support/scene.ts';
 import { startUpstream } from '../support/upstream.ts';
@@ -135,28 +136,11 @@ describe('the callback', () => {
   });
 });
 
-/** No route adds a person yet, so this copies the owner in the database. */
 async function secondAdmin() {
-  const password = 'a long enough password';
-  const token = new URL(sluice.setupLink).hash.replace('#token=', '');
-  await admin.post('/api/setup', { token, name: 'Owner', email: 'owner@example.com', password });
-  await sluice.withDatabase(async (db) => {
-    const rows = db.collection('organization');
-    const { write } = await rows.findOne({ _id: 'people/owner' });
-    const { revision } = await rows.findOne({ _id: 'revision' });
-    const row = { ...write.row, id: 'second', email: 'second@example.com' };
-    await rows.insertOne({
-      _id: 'people/second',
-      revision: revision + 1,
-      write: { ...write, id: row.id, row },
-    });
-  });
-  await admin.addAgent([]);
-  const { headers } = await admin.request('POST', '/api/session', {
-    email: 'second@example.com',
-    password,
-  });
-  return { cookie: headers.get('set-cookie').split(';')[0] };
+  const token = tokenIn(sluice.setupLink);
+  const owner = { name: 'Owner', email: 'owner@example.com', password: PASSWORD };
+  await admin.post('/api/setup', { token, ...owner });
+  return { cookie: (await addPerson(sluice, { role: 'admin' })).cookie };
 }
 
 describe('an app of your own', () => {
