@@ -4,13 +4,16 @@ import type { Services } from '../core/services.ts';
 import { answerProblems } from './admin/problems.ts';
 import { adminApi } from './admin/router.ts';
 import { consoleFiles, securityHeaders } from './console-files.ts';
+import { signInRoutes } from './inbound/routes.ts';
 import { mcpDoors } from './mcp/door.ts';
 import { refuseOtherSites } from './origin.ts';
 import { modelDoors } from './v1/door.ts';
 
 export function createApp(services: Services, listenHost: string): Koa {
   // The agents' doors come first, so that a call pays for nothing that only browsers need.
+  // Only the routes by which clients sign in, which any site may call, stand before them.
   return createProbeApp(services)
+    .use(signInRoutes(services))
     .use(refuseOtherSites(services.settings.publicUrl, listenHost))
     .use(mcpDoors(services))
     .use(modelDoors(services))

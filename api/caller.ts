@@ -1,16 +1,47 @@
 import type { IncomingMessage } from 'node:http';
 import { agentWithKey } from '../core/access/agents.ts';
 import type { Agent } from '../core/access/model.ts';
+import { doorAt } from '../core/inbound/resources.ts';
+import { looksLikeAccessToken, TOKEN_FAULTS, type TokenFault } from '../core/inbound/tokens.ts';
 import type { Services } from '../core/services.ts';
 import { bearerToken } from './bearer.ts';
+import { clientAddress } from './client-address.ts';
+import { signInHints } from './inbound/metadata.ts';
 
-/** The agent at one of the agents' doors. */
+/** The agent at one of the agents' doors, by its key or by the token of a client that signed in. */
 export function callerOf(request: IncomingMessage, services: Services): Agent | undefined {
-  const key = bearerToken(request);
-  return key === undefined ? undefined : agentWithKey(services.organization.snapshot, key);
+  const bearer = bearerToken(request);
+  if (bearer === undefined) return undefined;
+  const checked = checkToken(bearer, request, services);
+  // The organization's file may give an agent a key of any shape.
+  return typeof checked === 'object'
+    ? checked
+    : agentWithKey(services.organization.snapshot, bearer);
 }
 
-/** The `WWW-Authenticate` header for a request that `callerOf` did not know. */
-export function turnAway(request: IncomingMessage, _services: Services): string {
-  return bearerToken(request) === undefined ? 'Bearer' : 'Bearer error="invalid_token"';
+/** Records a request that `callerOf` did not know. @returns its `WWW-Authenticate` header */
+export function turnAway(request: IncomingMessage, services: Services): string {
+  const { clientTokens, settings, trail } = services;
+  const door = doorAt(request.url ?? '');
+  const hints = door === undefined ? [] : signInHints(door, request, settings);
+  const bearer = bearerToken(request);
+  if (bearer === undefined) return `Bearer ${hints.join(', ')}`.trim();
+
+  const checked = checkToken(bearer, request, services);
+  const reason = typeof checked === 'string' ? TOKEN_FAULTS[checked] : "It is no agent's key.";
+  trail.refuse({
+    what: 'token',
+    reason,
+    target: clientTokens.agentNameIn(bearer) ?? "The agents' doors",
+    address: clientAddress(request, settings),
+  });
+  return ['Bearer error="invalid_token"', `error_description="${reason}"`, ...hints].join(', ');
+}
+
+function checkToken(
+  bearer: string,
+  { url = '' }: IncomingMessage,
+  { clientTokens }: Services,
+): Agent | TokenFault | undefined {
+  return looksLikeAccessToken(bearer) ? clientTokens.check(bearer, doorAt(url)) : undefined;
 }

@@ -4,6 +4,8 @@ import { ApprovalStore } from '../core/approvals/store.ts';
 import { Capture } from '../core/capture/capture.ts';
 import { Credentials } from '../core/connectors/credentials.ts';
 import { ConnectorHealth } from '../core/connectors/health.ts';
+import { ClientStore } from '../core/inbound/store.ts';
+import { ClientTokens } from '../core/inbound/tokens.ts';
 import { RateLimits } from '../core/limits/rate-limits.ts';
 import { Runs } from '../core/models/runs.ts';
 import { OAuthGrants } from '../core/oauth/grants.ts';
@@ -62,6 +64,7 @@ export async function createServices(
       filesOnly: settings.SLUICE_FILES_ONLY,
       approvalExpiryMs: settings.SLUICE_APPROVAL_EXPIRY_S * 1000,
       approvalCollectMs: settings.SLUICE_APPROVAL_COLLECT_S * 1000,
+      clientTokenSeconds: Math.ceil(settings.SLUICE_CLIENT_TOKEN_S),
     },
     log,
     stopping,
@@ -85,6 +88,8 @@ export async function createServices(
     ...foundation,
     capture: new Capture(foundation),
     catalog: createCatalog(foundation, settings),
+    clientStore: new ClientStore(database, vault),
+    clientTokens: new ClientTokens(foundation),
     grants: new OAuthGrants(foundation),
     rateLimits: new RateLimits(foundation),
     runs: new Runs(foundation),

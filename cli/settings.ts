@@ -73,6 +73,7 @@ const environment = z.object({
     .default('info'),
   SLUICE_APPROVAL_EXPIRY_S: seconds(24 * 3_600),
   SLUICE_APPROVAL_COLLECT_S: seconds(15 * 60),
+  SLUICE_CLIENT_TOKEN_S: seconds(3_600),
   SLUICE_REPAIR_EVERY_S: seconds(15),
   SLUICE_MONGOD_PATH: z.string().optional(),
   SLUICE_TEMPORAL_PATH: z.string().optional(),

@@ -4,6 +4,8 @@ import type { Capture } from './capture/capture.ts';
 import type { Catalog, CatalogWorkflows } from './catalog/catalog.ts';
 import type { Credentials } from './connectors/credentials.ts';
 import type { ConnectorHealth } from './connectors/health.ts';
+import type { ClientStore } from './inbound/store.ts';
+import type { ClientTokens } from './inbound/tokens.ts';
 import type { RateLimits } from './limits/rate-limits.ts';
 import type { Runs } from './models/runs.ts';
 import type { OAuthGrants, OAuthWorkflows } from './oauth/grants.ts';
@@ -35,6 +37,8 @@ export interface CoreSettings {
   approvalExpiryMs: number;
   /** How long the same call, sent again, collects an outcome that was not delivered. */
   approvalCollectMs: number;
+  /** How long the access token of a client that signed in lives. */
+  clientTokenSeconds: number;
 }
 
 /** What the domain asks of Temporal. */
@@ -72,6 +76,8 @@ export interface Foundation {
 export interface Services extends Foundation {
   capture: Capture;
   catalog: Catalog;
+  clientStore: ClientStore;
+  clientTokens: ClientTokens;
   grants: OAuthGrants;
   rateLimits: RateLimits;
   runs: Runs;

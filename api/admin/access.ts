@@ -47,6 +47,7 @@ function agentView(
   viewer: Principal,
   agent: Agent,
 ): z.output<typeof contract.agent> {
+  const { client } = agent;
   return {
     name: agent.id,
     source: agent.source,
@@ -61,6 +62,9 @@ function agentView(
     rate_limit: rateLimitView(agent.rateLimit),
     tool_search: agent.toolSearch ?? false,
     key_hint: agent.keyHint,
+    client: client
+      ? { name: client.name, redirect_uri: client.redirectUri, resource: client.resource }
+      : null,
     created_at: agent.createdAt,
   };
 }

@@ -5,8 +5,8 @@ import { accountStateOf, tokenHeaderOf } from '../../core/accounts/model.ts';
 import type { Connector, RemoteConnector } from '../../core/connectors/model.ts';
 import { type Grant, usesOAuth, usesOwnAccounts } from '../../core/oauth/model.ts';
 import { rowOrNotFound } from '../../core/organization/draft.ts';
+import { maySeeConnector } from '../../core/people/connectors.ts';
 import type { Principal } from '../../core/people/model.ts';
-import { belongsTo } from '../../core/people/permissions.ts';
 import { Problem } from '../../core/problem.ts';
 import type { Services } from '../../core/services.ts';
 import { pageOf } from '../../core/storage/paging.ts';
@@ -29,8 +29,7 @@ function isOffered(
   const { scope } = connector;
   if (scope.kind === 'personal') return scope.owner === principal.id;
   return (
-    scope.kind === 'organization' ||
-    belongsTo(principal, scope.team) ||
+    maySeeConnector(principal, connector) ||
     agentsOf(services, principal.id, connector).length > 0 ||
     services.grants.held(connector, principal.id) !== undefined
   );

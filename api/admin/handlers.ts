@@ -1,12 +1,14 @@
 import type { Routes } from '../contract/index.ts';
 import { accessInsightHandlers } from './access-insight.ts';
 import { accessHandlers } from './access.ts';
+import { accountHandlers } from './accounts.ts';
 import { approvalHandlers } from './approvals.ts';
 import { catalogHandlers } from './catalog.ts';
 import { configHandlers } from './config.ts';
 import { connectorHandlers } from './connectors.ts';
 import type { Handlers } from './handler.ts';
 import { importHandlers } from './import.ts';
+import { inboundHandlers } from './inbound.ts';
 import { inboxHandlers } from './inbox.ts';
 import { oauthHandlers } from './oauth.ts';
 import { peopleHandlers } from './people.ts';
@@ -23,6 +25,8 @@ export const handlers: Handlers<Routes> = {
   ...importHandlers,
   ...connectorHandlers,
   ...oauthHandlers,
+  ...accountHandlers,
+  ...inboundHandlers,
   ...inboxHandlers,
   ...configHandlers,
   ...spendHandlers,

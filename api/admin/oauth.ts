@@ -1,19 +1,14 @@
 import { authorizeAgain, readState } from '../../core/oauth/begin.ts';
 import { metadataDocumentOf, redirectUriOf } from '../../core/oauth/client.ts';
 import { type Callback, CallbackProblem, finishAuthorization } from '../../core/oauth/finish.ts';
+import { managedConnector, managesConnector } from '../../core/people/connectors.ts';
 import type { Principal } from '../../core/people/model.ts';
-import { demand, holdsOver, type Whose } from '../../core/people/permissions.ts';
 import { Problem } from '../../core/problem.ts';
 import type { Services } from '../../core/services.ts';
 import { clientAddress } from '../client-address.ts';
 import type * as contract from '../contract/oauth.ts';
 import type { Handlers } from './handler.ts';
 import { actorOf } from './principal.ts';
-
-function whoseConnector({ organization }: Services, name: string): Whose {
-  const scope = organization.snapshot.connectors.get(name)?.scope;
-  return { owner: scope?.kind === 'personal' ? scope.owner : undefined };
-}
 
 function pageOfState(state: string): string {
   const { connector, isOwnAccount } = readState(state);
@@ -34,10 +29,9 @@ async function finishAs(
   const summary = isOwnAccount ? 'Connect your own account by OAuth' : 'Authorize a connector';
   const deed = { actor, action: 'GET /api/oauth/callback', summary, target };
   try {
-    if (
-      !isOwnAccount &&
-      !holdsOver(principal, 'connectors.manage', whoseConnector(services, target))
-    )
+    const connector = services.organization.snapshot.connectors.get(target);
+    // They may have lost the right since they began.
+    if (connector && !isOwnAccount && !managesConnector(principal, connector))
       throw new CallbackProblem('wrong_person');
     await services.trail.record(deed, () => finishAuthorization(services, callback, principal.id));
   } catch (error) {
@@ -49,7 +43,8 @@ async function finishAs(
 
 export const oauthHandlers: Handlers<typeof contract.oauthRoutes> = {
   'POST /api/connectors/{name}/authorize': async ({ params, principal, services }) => {
-    demand(principal, 'connectors.manage', whoseConnector(services, params.name));
+    await services.organization.catchUp();
+    managedConnector(services.organization.snapshot, principal, params.name);
     return { authorize_url: await authorizeAgain(services, params.name, principal.id) };
   },
 

@@ -43,13 +43,17 @@ export const agent = z
     rate_limit: rateLimit.nullable(),
     tool_search: z.boolean(),
     key_hint: z.string(),
+    client: z
+      .object({ name: z.string(), redirect_uri: z.string(), resource: z.string() })
+      .nullable()
+      .describe('Set for a client that signed in, which has no key'),
     created_at: timestamp,
   })
   .meta({ id: 'Agent' });
 
 const agentWithKey = agent.extend({ key: z.string().describe('Shown this once') });
 
-const agentSettings = z.strictObject({
+export const agentSettings = z.strictObject({
   team: z.string().max(100),
   policy: z.array(policyEntry).max(MAX_GRANTS),
   owner: z.string().max(254).nullable().describe('A person\'s id or e-mail address, or "me"'),

@@ -1,10 +1,12 @@
 import { accessInsightRoutes } from './access-insight.ts';
 import { accessRoutes } from './access.ts';
+import { accountRoutes } from './accounts.ts';
 import { approvalRoutes } from './approvals.ts';
 import { catalogRoutes } from './catalog.ts';
 import { configRoutes } from './config.ts';
 import { connectorRoutes } from './connectors.ts';
 import { importRoutes } from './import.ts';
+import { inboundRoutes } from './inbound.ts';
 import { inboxRoutes } from './inbox.ts';
 import { oauthRoutes } from './oauth.ts';
 import { peopleRoutes } from './people.ts';
@@ -22,6 +24,8 @@ export const routes = {
   ...importRoutes,
   ...connectorRoutes,
   ...oauthRoutes,
+  ...accountRoutes,
+  ...inboundRoutes,
   ...inboxRoutes,
   ...configRoutes,
   ...spendRoutes,

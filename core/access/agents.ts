@@ -47,13 +47,20 @@ export function createAgent(draft: Draft, id: string, settings: AgentSettings): 
 }
 
 export function editAgent(draft: Draft, id: string, edit: Partial<AgentSettings>): Agent {
-  const agent = { ...editable(draft.require('agents', id)), ...edit };
+  const stored = editable(draft.require('agents', id));
+  const agent = { ...stored, ...edit };
+  if (agent.owner !== stored.owner) {
+    requireKey(stored, 'it stays with the person who signed it in');
+    // What it asked for must not run with another person's account.
+    agent.uid = newId();
+  }
   requireTeam(draft, agent.team);
   return draft.put('agents', agent);
 }
 
 /** A key is replaced when it may have leaked, so what was asked with the old one becomes void. */
 export function replaceKey(draft: Draft, id: string): AgentWithKey {
+  requireKey(draft.require('agents', id), 'it has no key; revoke it and sign in again');
   const key = newKey();
   const agent = draft.put('agents', {
     ...editable(draft.require('agents', id)),
@@ -66,6 +73,14 @@ export function replaceKey(draft: Draft, id: string): AgentWithKey {
 export function revokeAgent(draft: Draft, id: string): void {
   editable(draft.require('agents', id));
   draft.remove('agents', id);
+}
+
+function requireKey({ id, client }: Agent, consequence: string): void {
+  if (client)
+    throw Problem.conflict(
+      'signed_in_client',
+      `"${id}" is a client that signed in, so ${consequence}.`,
+    );
 }
 
 function newKey(): string {

@@ -21,6 +21,16 @@ export interface Team {
   spendCap?: SpendCap;
 }
 
+/** A program that a person signed in. It holds tokens in place of its agent's key. */
+export interface SignedInClient {
+  id: string;
+  /** As the client states it. */
+  name: string;
+  redirectUri: string;
+  /** The address that it signed in to, as it spelled it. */
+  resource: string;
+}
+
 export interface Agent {
   id: string;
   /** Tells it from an earlier agent of the same name, whose approvals it must not collect. */
@@ -41,6 +51,7 @@ export interface Agent {
   keyHash: string;
   /** The key's last characters, to tell keys apart by. */
   keyHint: string;
+  client?: SignedInClient;
 }
 
 export interface ToolSet {

@@ -34,13 +34,15 @@ export function exportOrganization(snapshot: Snapshot, { takeOver = false } = {}
 
   const { rules, capture, isCaptureDeclared } = governanceOf(snapshot);
   const shared = snapshot.connectors.all().filter(({ scope }) => scope.kind !== 'personal');
+  // A client that signed in has no key for a file to name.
+  const withKeys = snapshot.agents.all().filter(({ client }) => !client);
   const file: Written = {
     capture: isCaptureDeclared || takeOver ? capture : undefined,
     rules: unlessEmpty(rules),
     connectors: section('connectors', shared, (connector) => connectorEntry(snapshot, connector)),
     toolSets: unlessEmpty(byId(snapshot.toolSets.all())),
     teams: section('teams', snapshot.teams.all(), teamEntry),
-    agents: section('agents', snapshot.agents.all(), (agent) => agentEntry(snapshot, agent)),
+    agents: section('agents', withKeys, (agent) => agentEntry(snapshot, agent)),
     models: section('models', snapshot.models.all(), modelEntry),
   };
   const personal =

@@ -59,7 +59,8 @@ function planAgent(planning: Planning, entry: AgentEntry, place: Place): void {
     ...stored,
     id: entry.name,
     // A key is replaced when it may have leaked, so what was asked with the old one becomes void.
-    uid: stored?.keyHash === key.keyHash ? stored.uid : newId(),
+    // So does what was asked with another owner's account.
+    uid: stored?.keyHash === key.keyHash && stored.owner === owner ? stored.uid : newId(),
     source: 'file',
     team: entry.team,
     policy: entry.policy,
@@ -71,6 +72,7 @@ function planAgent(planning: Planning, entry: AgentEntry, place: Place): void {
     toolSearch: entry.toolSearch,
     keyHash: key.keyHash,
     keyHint: key.keyHint,
+    client: undefined,
   });
 }
 

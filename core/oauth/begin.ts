@@ -124,7 +124,6 @@ export async function authorizeAgain(
   person: string,
 ): Promise<string> {
   const { organization, credentials, grants } = services;
-  await organization.catchUp();
   const connector = rowOrNotFound(organization.snapshot, 'connectors', name);
   if (!connector.connection) throw Problem.conflict('not_oauth', 'A local server has no OAuth.');
   const target = credentials.reveal(connector.connection);

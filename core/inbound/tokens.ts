@@ -1,0 +1,72 @@
+import { createHmac } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import type { Agent } from '../access/model.ts';
+import type { Snapshot } from '../organization/snapshot.ts';
+import type { Foundation } from '../services.ts';
+import { isSameToken } from '../vault/tokens.ts';
+import { agentOfGrant } from './agents.ts';
+
+const REMEMBERED_TOKENS = 20_000;
+
+export const TOKEN_FAULTS = {
+  forged: 'Sluice did not issue this access token.',
+  expired: 'The access token has expired.',
+  wrong_audience: 'The access token is for another address.',
+  revoked: "The access token's agent was revoked.",
+};
+
+export type TokenFault = keyof typeof TOKEN_FAULTS;
+
+interface Claims {
+  aud: string;
+  exp: number;
+  grant: string;
+}
+
+/** No key that Sluice makes looks like a JWT. */
+export function looksLikeAccessToken(bearer: string): boolean {
+  return bearer.startsWith('eyJ');
+}
+
+/**
+ * Checks the access tokens of signed-in clients: JWTs under HS256, the only kind that Sluice issues,
+ * so a token's own header is never read. The snapshot says whether one still counts.
+ */
+export class ClientTokens {
+  readonly key: Buffer;
+  readonly #snapshot: Snapshot;
+  readonly #publicUrl: string;
+  readonly #genuine = new LRUCache<string, Claims>({ max: REMEMBERED_TOKENS });
+
+  constructor({ organization, settings, vault }: Foundation) {
+    this.key = Buffer.from(vault.sign('access tokens of clients'), 'base64url');
+    this.#snapshot = organization.snapshot;
+    this.#publicUrl = settings.publicUrl;
+  }
+
+  /** @param door where the token is shown, if that is a place to which clients can sign in */
+  check(token: string, door: string | undefined): Agent | TokenFault {
+    const claims = this.#claimsOf(token);
+    if (!claims) return 'forged';
+    if (claims.exp * 1000 <= Date.now()) return 'expired';
+    if (door === undefined || claims.aud !== this.#publicUrl + door) return 'wrong_audience';
+    return agentOfGrant(this.#snapshot, claims.grant) ?? 'revoked';
+  }
+
+  /** The agent that a genuine token was issued to, whatever has become of either. */
+  agentNameIn(token: string): string | undefined {
+    return this.#claimsOf(token)?.grant.split('.')[0];
+  }
+
+  #claimsOf(token: string): Claims | undefined {
+    const known = this.#genuine.get(token);
+    if (known) return known;
+    const [header, payload = ''] = token.split('.', 2);
+    const signed = `${header}.${payload}`;
+    const signature = createHmac('sha256', this.key).update(signed).digest('base64url');
+    if (!isSameToken(token, `${signed}.${signature}`)) return undefined;
+    const claims = JSON.parse(Buffer.from(payload, 'base64url').toString()) as Claims;
+    this.#genuine.set(token, claims);
+    return claims;
+  }
+}
