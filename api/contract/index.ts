@@ -8,6 +8,7 @@ import { connectorRoutes } from './connectors.ts';
 import { importRoutes } from './import.ts';
 import { inboundRoutes } from './inbound.ts';
 import { inboxRoutes } from './inbox.ts';
+import { modelRoutes } from './models.ts';
 import { oauthRoutes } from './oauth.ts';
 import { peopleRoutes } from './people.ts';
 import { requestRoutes } from './requests.ts';
@@ -29,6 +30,7 @@ export const routes = {
   ...inboxRoutes,
   ...configRoutes,
   ...spendRoutes,
+  ...modelRoutes,
   ...accessRoutes,
   ...accessInsightRoutes,
   ...approvalRoutes,
