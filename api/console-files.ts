@@ -1,21 +1,24 @@
+import { readFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { send } from '@koa/send';
 import helmet from 'helmet';
-import type { Middleware } from 'koa';
+import type { Context, Middleware } from 'koa';
 import { Problem } from '../core/problem.ts';
 
 const root = fileURLToPath(new URL('../build/console', import.meta.url));
 const A_YEAR_MS = 365 * 24 * 3_600_000;
 
-/** The page carries the rest of its policy itself, with the hash of its one inline script. */
+const NO_FRAMING = "frame-ancestors 'none'";
+
+/** Nothing may load or run from a reply, unless it brings a policy of its own. */
 export function securityHeaders(): Middleware {
   const setHeaders = promisify(
     helmet({
       contentSecurityPolicy: {
         useDefaults: false,
         directives: {
-          defaultSrc: helmet.contentSecurityPolicy.dangerouslyDisableDefaultSrc,
+          defaultSrc: ["'none'"],
           frameAncestors: ["'none'"],
         },
       },
@@ -37,9 +40,10 @@ export function consoleFiles(): Middleware {
     if (ctx.method !== 'GET' && ctx.method !== 'HEAD') throw notFound;
     const isAsset = ctx.path.startsWith('/_app/') || ctx.path === '/favicon.svg';
     if (ctx.path.startsWith('/.well-known/')) throw notFound;
+    if (!isAsset) return sendPage(ctx, notFound);
 
     const immutable = ctx.path.startsWith('/_app/immutable/');
-    await send(ctx, isAsset ? ctx.path : '/index.html', {
+    await send(ctx, ctx.path, {
       root,
       immutable,
       maxage: immutable ? A_YEAR_MS : 0,
@@ -47,4 +51,16 @@ export function consoleFiles(): Middleware {
       throw notFound;
     });
   };
+}
+
+/** The build writes the page's policy into it, with the hash of its one inline script. */
+async function sendPage(ctx: Context, notBuilt: Problem): Promise<void> {
+  const page = await readFile(`${root}/index.html`, 'utf8').catch(() => {
+    throw notBuilt;
+  });
+  const policy = /"content-security-policy" content="([^"]+)"/.exec(page)?.[1];
+  if (policy) ctx.set('content-security-policy', `${policy}; ${NO_FRAMING}`);
+  ctx.set('cache-control', 'no-cache');
+  ctx.type = 'html';
+  ctx.body = page;
 }

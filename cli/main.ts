@@ -89,6 +89,15 @@ program
     await importServers(file, options);
   });
 
+program
+  .command('password:reset')
+  .description("end a person's password, and print a link with which they choose another")
+  .argument('<email>')
+  .action(async (email: string) => {
+    const { resetPassword } = await import('./commands/password-reset.ts');
+    await resetPassword(email);
+  });
+
 try {
   await program.parseAsync();
 } catch (error) {

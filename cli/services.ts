@@ -76,7 +76,7 @@ export async function createServices(
     workflows,
     payloads: new Payloads(database, vault),
     presence: new Presence(database, organization),
-    sessions: new Sessions(database, organization.snapshot),
+    sessions: new Sessions(database, organization),
     credentials: new Credentials(organization.snapshot, vault, outbound),
     upstreams: new SessionPool(),
     health: new ConnectorHealth(database),

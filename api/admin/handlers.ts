@@ -15,11 +15,15 @@ import { peopleHandlers } from './people.ts';
 import { requestHandlers } from './requests.ts';
 import { sessionHandlers } from './session.ts';
 import { spendHandlers } from './spend.ts';
+import { ssoHandlers } from './sso.ts';
 import { systemHandlers } from './system.ts';
+import { trailHandlers } from './trail.ts';
 
 export const handlers: Handlers<Routes> = {
   ...sessionHandlers,
   ...peopleHandlers,
+  ...ssoHandlers,
+  ...trailHandlers,
   ...systemHandlers,
   ...catalogHandlers,
   ...importHandlers,

@@ -18,7 +18,7 @@ import { apiTokenView, memberViews, personView } from './people-views.ts';
 import { openSession } from './principal.ts';
 
 /** Wherever a route names a person, it takes their id or their e-mail address. */
-export function findPerson(snapshot: Snapshot, name: string): Person {
+function findPerson(snapshot: Snapshot, name: string): Person {
   const person = snapshot.peopleByEmail.one(name.trim().toLowerCase());
   return person ?? rowOrNotFound(snapshot, 'people', name);
 }

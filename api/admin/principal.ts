@@ -30,6 +30,8 @@ export async function principalOf(
   ctx: Context,
   services: Services,
 ): Promise<Principal | undefined> {
+  // A replica that has lost touch may not know that this person was removed.
+  if (!services.organization.isCurrent) await services.organization.catchUp();
   const bearer = bearerToken(ctx.req);
   if (bearer !== undefined) return bearerOf(ctx, services, bearer);
   const cookie = sessionCookie(ctx, services);

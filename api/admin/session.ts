@@ -4,6 +4,7 @@ import { join, personWithLink } from '../../core/people/links.ts';
 import { PERMISSIONS, type Person, type Principal } from '../../core/people/model.ts';
 import { createOwner, needsOwner } from '../../core/people/owner.ts';
 import { holdsOver, type Whose } from '../../core/people/permissions.ts';
+import { providerOf, requirePasswordAllowed } from '../../core/people/sso/model.ts';
 import { Problem } from '../../core/problem.ts';
 import type { Services } from '../../core/services.ts';
 import type { Refusal } from '../../core/trail/refusals.ts';
@@ -12,7 +13,7 @@ import type { person, sessionRoutes } from '../contract/session.ts';
 import type { Handlers } from './handler.ts';
 import { actorOf, asPrincipal, openSession, sessionCookie, setCookie } from './principal.ts';
 
-export function signedInView(principal: Principal): z.output<typeof person> {
+function signedInView(principal: Principal): z.output<typeof person> {
   const { id, name, email = null, role } = principal;
   const heldOver = (whose: Whose) =>
     PERMISSIONS.filter((permission) => holdsOver(principal, permission, whose));
@@ -28,7 +29,7 @@ export function signedInView(principal: Principal): z.output<typeof person> {
 }
 
 /** Runs a check of a stranger's credential, and puts its refusal in the trail. */
-export async function recordingRefusal<Result>(
+async function recordingRefusal<Result>(
   { ctx, services }: { ctx: Context; services: Services },
   refusal: Pick<Refusal, 'what' | 'target'>,
   check: () => Result | Promise<Result>,
@@ -59,10 +60,19 @@ export function signIn(
 }
 
 export const sessionHandlers: Handlers<typeof sessionRoutes> = {
-  'GET /api/session': ({ principal, services }) => ({
-    needs_setup: needsOwner(services.organization.snapshot),
-    person: principal ? signedInView(principal) : null,
-  }),
+  'GET /api/session': ({ principal, services: { organization, settings } }) => {
+    const provider = providerOf(organization.snapshot);
+    return {
+      needs_setup: needsOwner(organization.snapshot),
+      person: principal ? signedInView(principal) : null,
+      // Under the public address, because the attempt's cookie must be where the provider sends people.
+      sso: provider && {
+        label: provider.label,
+        start_url: `${settings.publicUrl}/api/sso/start`,
+        required: provider.isRequired,
+      },
+    };
+  },
 
   'POST /api/setup': async (request) => {
     const { body, ctx, services } = request;
@@ -80,9 +90,10 @@ export const sessionHandlers: Handlers<typeof sessionRoutes> = {
     // What was typed for an unknown address may be a password in the wrong field.
     const target = claimed?.email ?? 'An unknown address';
     const signedIn = await recordingRefusal(request, { what: 'sign_in', target }, async () => {
-      if ((await services.sessions.attempts.isRight(claimed, password, attempt)) && claimed)
-        return claimed;
-      throw new Problem(401, 'bad_credentials', 'The e-mail address or the password is wrong.');
+      if (!(await services.sessions.attempts.isRight(claimed, password, attempt)) || !claimed)
+        throw new Problem(401, 'bad_credentials', 'The e-mail address or the password is wrong.');
+      requirePasswordAllowed(services.organization.snapshot, claimed);
+      return claimed;
     });
     return signIn(ctx, services, signedIn);
   },

@@ -14,12 +14,16 @@ import { peopleRoutes } from './people.ts';
 import { requestRoutes } from './requests.ts';
 import { sessionRoutes } from './session.ts';
 import { spendRoutes } from './spend.ts';
+import { ssoRoutes } from './sso.ts';
 import { systemRoutes } from './system.ts';
+import { trailRoutes } from './trail.ts';
 
 /** The whole admin API. The router, the OpenAPI description and the console's types come from it. */
 export const routes = {
   ...sessionRoutes,
   ...peopleRoutes,
+  ...ssoRoutes,
+  ...trailRoutes,
   ...systemRoutes,
   ...catalogRoutes,
   ...importRoutes,

@@ -24,7 +24,14 @@ export const sessionRoutes = {
   'GET /api/session': {
     summary: 'Who is signed in, and whether Sluice still needs its owner',
     access: 'open',
-    reply: z.object({ needs_setup: z.boolean(), person: person.nullable() }),
+    reply: z.object({
+      needs_setup: z.boolean(),
+      person: person.nullable(),
+      sso: z
+        .object({ label: z.string(), start_url: z.string(), required: z.boolean() })
+        .optional()
+        .describe('Only if single sign-on is set up'),
+    }),
   },
   'POST /api/setup': {
     summary: 'Create the owner with the token from the set-up link, and sign in',

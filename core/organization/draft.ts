@@ -10,6 +10,7 @@ export const SINGULAR: Record<Kind, string> = {
   apiTokens: 'API token',
   connectors: 'connector',
   governance: 'governance',
+  identityProviders: 'identity provider',
   models: 'model',
   people: 'person',
   secrets: 'secret',

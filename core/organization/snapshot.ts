@@ -2,6 +2,7 @@ import type { Agent, Team, ToolSet } from '../access/model.ts';
 import type { Connector } from '../connectors/model.ts';
 import type { LanguageModel } from '../models/model.ts';
 import type { ApiToken, Person } from '../people/model.ts';
+import type { IdentityProvider } from '../people/sso/model.ts';
 import type { Tool } from '../tools/model.ts';
 import type { Secret } from '../vault/secrets.ts';
 import type { Governance } from './governance.ts';
@@ -13,6 +14,7 @@ export interface Rows {
   apiTokens: ApiToken;
   connectors: Connector;
   governance: Governance;
+  identityProviders: IdentityProvider;
   models: LanguageModel;
   people: Person;
   secrets: Secret;
@@ -39,6 +41,7 @@ export class Snapshot implements Tables {
   readonly apiTokens = new Table<ApiToken>();
   readonly connectors = new Table<Connector>();
   readonly governance = new Table<Governance>();
+  readonly identityProviders = new Table<IdentityProvider>();
   readonly models = new Table<LanguageModel>();
   readonly people = new Table<Person>();
   readonly secrets = new Table<Secret>();

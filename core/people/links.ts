@@ -8,6 +8,7 @@ import { addPerson, requireGrantable } from './manage.ts';
 import { holds, type Person, type Principal, type Standing } from './model.ts';
 import { hashPassword } from './passwords.ts';
 import { permissionBeyond } from './permissions.ts';
+import { requirePasswordAllowed } from './sso/model.ts';
 
 const DAY_MS = 24 * 3_600_000;
 const INVITATION_MS = 7 * DAY_MS;
@@ -34,7 +35,7 @@ export function invite(
   return issueLink(draft, addPerson(draft, invited), inviter);
 }
 
-/** Whoever knew the old password is shut out at once: it stops, with all sessions and API tokens. */
+/** Whoever had the account is shut out at once: password, sessions, API tokens and identity. */
 export function issueLink(draft: Draft, person: Person, maker?: Principal): IssuedLink {
   const token = newToken();
   const lifetime = person.joinedAt ? RESET_MS : INVITATION_MS;
@@ -47,6 +48,7 @@ export function issueLink(draft: Draft, person: Person, maker?: Principal): Issu
     person: draft.put('people', {
       ...person,
       passwordHash: undefined,
+      identity: undefined,
       sessionStamp: newToken(),
       link: { tokenHash: hashToken(token), expiresAt, by },
     }),
@@ -71,7 +73,7 @@ export async function join(
   form: { token: string; password: string; name?: string },
 ): Promise<Person> {
   // A stranger's guess must not cost a password hash.
-  personWithLink(organization.snapshot, form.token);
+  requirePasswordAllowed(organization.snapshot, personWithLink(organization.snapshot, form.token));
   const passwordHash = await hashPassword(form.password);
   return organization.change((draft) => {
     const person = personWithLink(draft.before, form.token);

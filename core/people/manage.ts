@@ -5,6 +5,7 @@ import { newId } from '../storage/ids.ts';
 import { newToken } from '../vault/tokens.ts';
 import type { Membership, Person, Principal, Standing } from './model.ts';
 import { belongsTo, demand, forbidden, permissionBeyond } from './permissions.ts';
+import { SSO_ID } from './sso/model.ts';
 
 type NewPerson = Omit<Person, 'id' | 'uid' | 'createdAt' | 'sessionStamp'> & { id?: string };
 
@@ -68,6 +69,10 @@ export function leaveRemovedTeams(draft: Draft): void {
     const teams = person.teams.filter(({ team }) => draft.get('teams', team));
     draft.put('people', { ...person, teams });
   }
+  const provider = draft.get('identityProviders', SSO_ID);
+  if (!provider) return;
+  const mappings = provider.mappings.filter(({ team }) => !team || draft.get('teams', team));
+  draft.put('identityProviders', { ...provider, mappings });
 }
 
 /** Whoever can reset or re-address an account can become it, so they must already hold as much. */

@@ -1,5 +1,5 @@
 import { type Model, Schema } from 'mongoose';
-import type { Snapshot } from '../organization/snapshot.ts';
+import type { Organization } from '../organization/organization.ts';
 import { answerTo, type Database } from '../storage/database.ts';
 import { hashToken, newToken } from '../vault/tokens.ts';
 import { SignInAttempts } from './attempts.ts';
@@ -25,12 +25,12 @@ const sessionSchema = new Schema<StoredSession>({
 export class Sessions {
   readonly attempts: SignInAttempts;
   readonly #sessions: Model<StoredSession>;
-  readonly #snapshot: Snapshot;
+  readonly #organization: Organization;
 
-  constructor(database: Database, snapshot: Snapshot) {
+  constructor(database: Database, organization: Organization) {
     this.attempts = new SignInAttempts(database);
     this.#sessions = database.model('Session', sessionSchema, 'sessions');
-    this.#snapshot = snapshot;
+    this.#organization = organization;
   }
 
   /** @returns the cookie's value */
@@ -49,8 +49,14 @@ export class Sessions {
     const session = await answerTo(
       this.#sessions.findOne({ _id: hashToken(token), expiresAt: { $gt: new Date() } }).lean(),
     );
-    const person = session ? this.#snapshot.people.get(session.person) : undefined;
-    return person?.sessionStamp === session?.stamp ? person : undefined;
+    if (!session) return undefined;
+    const holder = () => {
+      const person = this.#organization.snapshot.people.get(session.person);
+      return person?.sessionStamp === session.stamp ? person : undefined;
+    };
+    // They may have joined a moment ago, on another replica.
+    if (!holder()) await this.#organization.catchUp();
+    return holder();
   }
 
   async close(token: string): Promise<void> {

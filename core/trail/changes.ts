@@ -15,6 +15,9 @@ const UNDECIDED_FIELD =
 /** Kept whole: it is a server's text, whose keys could be anything. */
 const OPAQUE_FIELD = /(?:^|\.)definition$/;
 
+/** Their ids say nothing to a reader. */
+const NAMED_APART = new Set(['people', 'apiTokens']);
+
 /** @returns nothing if the two differ in nothing that anyone decided */
 export function changeOf(
   kind: string,
@@ -32,7 +35,7 @@ export function changeOf(
   return {
     kind,
     id,
-    label: kind === 'people' || kind === 'apiTokens' ? (email ?? name) : undefined,
+    name: (NAMED_APART.has(kind) ? (email ?? name) : undefined) ?? id,
     type: before && after ? 'changed' : after ? 'created' : 'removed',
     fields,
   };

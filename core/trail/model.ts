@@ -8,6 +8,7 @@ export const CHANNELS = [
   'admin_token',
   'command',
   'file',
+  'identity_provider',
   'sluice',
   'stranger',
 ] as const;
@@ -41,8 +42,8 @@ export interface FieldChange {
 export interface Change {
   kind: string;
   id: string;
-  /** For things whose id says nothing to a reader. */
-  label?: string;
+  /** What people call it, which for most things is its id. */
+  name: string;
   type: 'created' | 'changed' | 'removed';
   fields: FieldChange[];
 }
@@ -86,7 +87,8 @@ const entrySchema = new Schema<TrailEntry>(
   .index({ 'actor.person': 1, _id: -1 })
   .index({ outcome: 1, _id: -1 })
   .index({ 'changes.kind': 1, _id: -1 })
-  .index({ 'changes.id': 1, _id: -1 });
+  .index({ 'changes.name': 1, _id: -1 })
+  .index({ 'actor.via': 1, _id: -1 });
 
 export function trailModel(database: Database): Model<TrailEntry> {
   return database.model('TrailEntry', entrySchema, 'trail');

@@ -12,6 +12,7 @@ const MAX_TEXT = 200;
 
 const SUMMARIES = {
   sign_in: 'Sign in',
+  sso: 'Sign in with single sign-on',
   token: 'Use a token',
   code: 'Redeem an authorization code',
   link: 'Open an invitation, reset or set-up link',

@@ -44,7 +44,7 @@ export interface TrailFilter {
   via?: Actor['via'];
   outcome?: TrailOutcome;
   kind?: string;
-  id?: string;
+  name?: string;
   since?: Date;
   until?: Date;
 }
@@ -94,16 +94,17 @@ export class Trail {
     id: string,
     before: object | undefined,
     after: object | undefined,
-    label?: string,
+    name = id,
   ): void {
     const change = changeOf(kind, id, before, after);
-    if (change) this.#current()?.described.push({ ...change, label });
+    if (change) this.#current()?.described.push({ ...change, name });
   }
 
   /** Names who is acting, for a deed that learns it on the way, as signing in does. */
   identify(actor: Actor): void {
     const doing = this.#current();
-    if (doing) doing.deed = { ...doing.deed, actor: { ...doing.deed.actor, ...actor } };
+    if (doing)
+      doing.deed = { ...doing.deed, actor: { address: doing.deed.actor.address, ...actor } };
   }
 
   /** Records a refused token, code, link or sign-in. Bounded, and it never waits or fails. */
@@ -130,7 +131,7 @@ export class Trail {
   }
 
   page(filter: TrailFilter, request: PageRequest): Promise<Page<TrailEntry>> {
-    const { person, via, outcome, kind, id, since, until } = filter;
+    const { person, via, outcome, kind, name, since, until } = filter;
     const period = {
       ...(since && { $gte: idFloor(since.getTime()) }),
       ...(until && { $lt: idFloor(until.getTime()) }),
@@ -142,7 +143,7 @@ export class Trail {
         ...(via && { 'actor.via': via }),
         ...(outcome && { outcome }),
         ...(kind && { 'changes.kind': kind }),
-        ...(id && { 'changes.id': id }),
+        ...(name && { 'changes.name': name }),
         ...((since ?? until) && { _id: period }),
       },
       request,

@@ -28,6 +28,8 @@ test('only the routes that a stranger needs are open', () => {
     'POST /api/session',
     'POST /api/setup',
     'POST /api/join',
+    'GET /api/sso/start',
+    'GET /api/sso/callback',
     'POST /api/join/preview',
   ]);
   const open = operations.filter(({ isOpen }) => isOpen).map(nameOf);
