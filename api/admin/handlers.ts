@@ -10,6 +10,7 @@ import type { Handlers } from './handler.ts';
 import { importHandlers } from './import.ts';
 import { inboundHandlers } from './inbound.ts';
 import { inboxHandlers } from './inbox.ts';
+import { modelHandlers } from './models.ts';
 import { oauthHandlers } from './oauth.ts';
 import { peopleHandlers } from './people.ts';
 import { requestHandlers } from './requests.ts';
@@ -34,6 +35,7 @@ export const handlers: Handlers<Routes> = {
   ...inboxHandlers,
   ...configHandlers,
   ...spendHandlers,
+  ...modelHandlers,
   ...accessHandlers,
   ...accessInsightHandlers,
   ...approvalHandlers,

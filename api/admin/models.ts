@@ -13,11 +13,17 @@ import type { LanguageModel } from '../../core/models/model.ts';
 import { Provider } from '../../core/models/provider.ts';
 import { rowOrNotFound } from '../../core/organization/draft.ts';
 import type { Snapshot } from '../../core/organization/snapshot.ts';
+import type { Principal } from '../../core/people/model.ts';
+import { maySeeTeam } from '../../core/people/permissions.ts';
 import { pageOf } from '../../core/storage/paging.ts';
 import type * as contract from '../contract/models.ts';
 import { given, type Handlers, listOf } from './handler.ts';
 
-function modelView(snapshot: Snapshot, model: LanguageModel): z.output<typeof contract.model> {
+function modelView(
+  snapshot: Snapshot,
+  principal: Principal,
+  model: LanguageModel,
+): z.output<typeof contract.model> {
   const resource = modelResource(model.id);
   return {
     id: model.id,
@@ -30,7 +36,9 @@ function modelView(snapshot: Snapshot, model: LanguageModel): z.output<typeof co
     max_output_tokens: model.maxOutputTokens ?? null,
     teams: snapshot.teams
       .all()
-      .flatMap((team) => (team.allowance.includes(resource) ? team.id : [])),
+      .flatMap((team) =>
+        team.allowance.includes(resource) && maySeeTeam(principal, team.id) ? team.id : [],
+      ),
     created_at: model.createdAt,
   };
 }
@@ -45,15 +53,15 @@ function editOf(body: Partial<z.output<typeof contract.modelSettings>>): Partial
 }
 
 export const modelHandlers: Handlers<typeof contract.modelRoutes> = {
-  'GET /api/models': ({ query, services: { organization } }) => {
+  'GET /api/models': ({ query, principal, services: { organization } }) => {
     const page = pageOf(organization.snapshot.models.all(), query);
     return listOf(
       page,
-      page.items.map((model) => modelView(organization.snapshot, model)),
+      page.items.map((model) => modelView(organization.snapshot, principal, model)),
     );
   },
 
-  'POST /api/models': async ({ body, services: { organization, vault } }) => {
+  'POST /api/models': async ({ body, principal, services: { organization, vault } }) => {
     const settings = {
       baseUrl: body.base_url,
       upstreamModel: body.upstream_model,
@@ -62,7 +70,7 @@ export const modelHandlers: Handlers<typeof contract.modelRoutes> = {
     const model = await organization.change((draft) =>
       createModel(draft, vault, body.id, settings),
     );
-    return modelView(organization.snapshot, model);
+    return modelView(organization.snapshot, principal, model);
   },
 
   'POST /api/models/test': async ({ body, services: { organization, outbound, vault } }) => {
@@ -81,14 +89,23 @@ export const modelHandlers: Handlers<typeof contract.modelRoutes> = {
     }
   },
 
-  'GET /api/models/{id}': ({ params, services: { organization } }) =>
-    modelView(organization.snapshot, rowOrNotFound(organization.snapshot, 'models', params.id)),
+  'GET /api/models/{id}': ({ params, principal, services: { organization } }) =>
+    modelView(
+      organization.snapshot,
+      principal,
+      rowOrNotFound(organization.snapshot, 'models', params.id),
+    ),
 
-  'PATCH /api/models/{id}': async ({ params, body, services: { organization, vault } }) => {
+  'PATCH /api/models/{id}': async ({
+    params,
+    body,
+    principal,
+    services: { organization, vault },
+  }) => {
     const model = await organization.change((draft) =>
       editModel(draft, vault, params.id, editOf(body)),
     );
-    return modelView(organization.snapshot, model);
+    return modelView(organization.snapshot, principal, model);
   },
 
   'DELETE /api/models/{id}': ({ params, services }) =>
