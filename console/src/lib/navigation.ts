@@ -8,6 +8,7 @@ import KeyRound from '@lucide/svelte/icons/key-round';
 import Plug from '@lucide/svelte/icons/plug';
 import ScanSearch from '@lucide/svelte/icons/scan-search';
 import ShieldCheck from '@lucide/svelte/icons/shield-check';
+import Sparkles from '@lucide/svelte/icons/sparkles';
 import Users from '@lucide/svelte/icons/users';
 import Wallet from '@lucide/svelte/icons/wallet';
 import type { Component } from 'svelte';
@@ -63,6 +64,13 @@ export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
         permission: 'catalog.read',
       },
       { label: 'Tool sets', href: '/tool-sets', icon: Boxes, permission: 'catalog.read' },
+      {
+        label: 'Models',
+        href: '/models',
+        addHref: '/add-model',
+        icon: Sparkles,
+        permission: 'catalog.read',
+      },
       { label: 'Rules', href: '/rules', icon: ScanSearch, permission: MANAGE },
       { label: 'Configuration', href: '/configuration', icon: FileCode, permission: MANAGE },
     ],

@@ -35,6 +35,7 @@
       {agent.spend_cap ? `${cost(agent.spend_cap.micros)} a ${agent.spend_cap.per}` : 'None'}
     </Fact>
     <Fact label="Rate limit">{agent.rate_limit ? rate(agent.rate_limit) : 'None'}</Fact>
+    <Fact label="Tool search">{agent.tool_search ? 'On' : 'Off'}</Fact>
     <Fact label="Approval wait">{agent.approval_wait_s} s</Fact>
     <Fact label="Key"><code>…{agent.key_hint}</code></Fact>
   </Facts>

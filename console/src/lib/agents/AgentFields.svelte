@@ -92,6 +92,13 @@
       : `The personal agent of ${owner}`}
   </label>
 </fieldset>
+<fieldset>
+  <legend>Tool search</legend>
+  <label class="choice">
+    <input type="checkbox" bind:checked={settings.tool_search} />
+    List a search in place of every tool, to keep a large list out of the model’s context
+  </label>
+</fieldset>
 <AuthorityFields bind:authority={settings.authority} />
 <CapFields bind:cap={settings.spend_cap} {error} />
 <RateFields bind:limit={settings.rate_limit} {error} />

@@ -2,7 +2,14 @@ import type { Agent } from '../api/types.ts';
 
 export type AgentSettings = Pick<
   Agent,
-  'team' | 'policy' | 'owner' | 'authority' | 'approval_wait_s' | 'spend_cap' | 'rate_limit'
+  | 'team'
+  | 'policy'
+  | 'owner'
+  | 'authority'
+  | 'approval_wait_s'
+  | 'spend_cap'
+  | 'rate_limit'
+  | 'tool_search'
 >;
 
 export const EVERYTHING = '*';
@@ -16,6 +23,7 @@ export function defaultSettings(team: string): AgentSettings {
     approval_wait_s: 45,
     spend_cap: null,
     rate_limit: null,
+    tool_search: false,
   };
 }
 
@@ -27,6 +35,7 @@ export function settingsOf({
   approval_wait_s,
   spend_cap,
   rate_limit,
+  tool_search,
 }: Agent): AgentSettings {
   return {
     team,
@@ -36,6 +45,7 @@ export function settingsOf({
     approval_wait_s,
     spend_cap,
     rate_limit,
+    tool_search,
   };
 }
 

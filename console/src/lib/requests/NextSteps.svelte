@@ -19,6 +19,7 @@
   const { agent, resource, error_code: code, approval_id: approval } = $derived(request);
 </script>
 
+{#if request.run_id}<Button href="/runs/{request.run_id}">Open run</Button>{/if}
 {#if ABOUT_ACCESS.has(code) && resource.startsWith('tool:') && canOver('agents.manage', request)}
   <Button href="/access?{new URLSearchParams({ agent, resource })}">Explain access</Button>
 {/if}

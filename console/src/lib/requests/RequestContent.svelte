@@ -34,6 +34,8 @@
     <p class="muted">
       It was kept. To see it you need the permission <code>requests.content.read</code>.
     </p>
+  {:else if request.resource.startsWith('model:')}
+    <p class="muted">A model round’s messages are never captured.</p>
   {:else if outcome === 'rejected' || outcome === 'pending'}
     <p class="muted">None is kept until a call has been sent and has ended.</p>
   {:else}

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { CallRecord } from '#lib/api/types.ts';
   import { cost, duration, exactTime } from '#lib/format.ts';
+  import { tokensOf } from '#lib/runs/run.ts';
   import Fact from '#lib/ui/Fact.svelte';
   import Facts from '#lib/ui/Facts.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
@@ -27,6 +28,7 @@
   <Fact label="Door"><code>{request.door}</code></Fact>
   <Fact label="Rule">{request.rule ?? '–'}</Fact>
   <Fact label="Rule action">{request.rule_action ?? '–'}</Fact>
+  {#if request.tokens}<Fact label="Tokens">{tokensOf(request.tokens)}</Fact>{/if}
   <Fact label="Cost">{request.cost_micros === null ? '–' : cost(request.cost_micros)}</Fact>
   <Fact label="Id"><code>{request.id}</code></Fact>
 </Facts>

@@ -22,6 +22,9 @@
         <a class="row-link" href="/requests/{request.id}">
           <Untrusted text={request.resource.replace(/^tool:/, '') || request.method} />
         </a>
+        {#if request.run_id}<a class="run small" href="/runs/{request.run_id}">
+            Run, round {request.round}
+          </a>{/if}
         <p class="narrow-only small muted">{request.agent} · <Time at={request.at} /></p>
       </td>
       <td class="wide-only">{request.agent}</td>
@@ -38,3 +41,14 @@
     </tr>
   {/each}
 </Table>
+
+<style>
+  /* Above the link that covers the row. */
+  .run {
+    position: relative;
+    z-index: 1;
+    display: inline-block;
+    margin-left: 0.375rem;
+    padding-block: 0.125rem;
+  }
+</style>

@@ -4,6 +4,7 @@
   import { readAll } from '#lib/api/queries.ts';
   import type { ConnectorSummary } from '#lib/api/types.ts';
   import { matches } from '#lib/format.ts';
+  import ModelGrants from '#lib/models/ModelGrants.svelte';
   import Button from '#lib/ui/Button.svelte';
   import LongList from '#lib/ui/LongList.svelte';
   import SearchBox from '#lib/ui/SearchBox.svelte';
@@ -21,16 +22,24 @@
 
   const { connectors, holder, grants, ontoggle }: Props = $props();
   const allToolSets = readAll('GET /api/tool-sets');
+  const allModels = readAll('GET /api/models');
   let search = $state('');
 
   const offers = $derived(offersFor(connectors, allToolSets.data ?? [], holder));
   const toolSets = $derived(toolSetsFor(allToolSets.data ?? [], offers, holder));
+  const models = $derived(
+    (allModels.data ?? []).filter(({ resource }) => holder.allowance?.includes(resource) ?? true),
+  );
   const granted = $derived(new Set(grants));
   const offered = $derived(
-    new Set([...offers.flatMap(resourcesOf), ...toolSets.map(({ resource }) => resource)]),
+    new Set([
+      ...offers.flatMap(resourcesOf),
+      ...[...toolSets, ...models].map(({ resource }) => resource),
+    ]),
   );
   const others = $derived([...granted].filter((grant) => !offered.has(grant)));
   const foundSets = $derived(toolSets.filter(({ id, name }) => matches(search, id, name)));
+  const foundModels = $derived(models.filter(({ id }) => matches(search, id)));
   const found = $derived(
     offers.filter(
       ({ connector, tools }) =>
@@ -40,6 +49,7 @@
 </script>
 
 {#if offers.length > 0}<SearchBox label="Search connectors and tools" bind:value={search} />{/if}
+{#if foundModels.length > 0}<ModelGrants models={foundModels} {granted} {ontoggle} />{/if}
 {#if foundSets.length > 0}<ToolSetGrants toolSets={foundSets} {granted} {ontoggle} />{/if}
 <LongList
   label="Connectors"

@@ -7,6 +7,7 @@
   import { shortHash } from '#lib/format.ts';
   import { toolStates } from '#lib/labels.ts';
   import { managesSettings } from '#lib/session.ts';
+  import AutoExecute from '#lib/models/AutoExecute.svelte';
   import Badge from '#lib/ui/Badge.svelte';
   import Button from '#lib/ui/Button.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
@@ -70,9 +71,14 @@
       <Badge {...toolStates(connector)[tool.state]} />
       {#if tool.is_new}<Badge tone="accent">New</Badge>{/if}
       {#if tool.destructive}<Badge tone="danger">Destructive</Badge>{/if}
+      {#if tool.auto_execute && !isEditable}<Badge>Runs inside model calls</Badge>{/if}
       <code class="small muted">{hashes.map(shortHash).join(' → ')}</code>
     </div>
     <ToolWords {tool} brief={tool.state === 'matched'} />
+    {#if isEditable && tool.state === 'matched'}<AutoExecute
+        connector={connector.name}
+        {tool}
+      />{/if}
   </div>
   {#if kind && isEditable && managesSettings()}
     <KindFields tool={tool.name} disabled={review.pending} bind:kind={() => kind, choose} />

@@ -1,0 +1,55 @@
+<script lang="ts">
+  import Plus from '@lucide/svelte/icons/plus';
+  import Sparkles from '@lucide/svelte/icons/sparkles';
+  import { readAll } from '#lib/api/queries.ts';
+  import { priceOf } from '#lib/models/model.ts';
+  import { managesSettings } from '#lib/session.ts';
+  import Badge from '#lib/ui/Badge.svelte';
+  import Button from '#lib/ui/Button.svelte';
+  import EmptyState from '#lib/ui/EmptyState.svelte';
+  import Loaded from '#lib/ui/Loaded.svelte';
+  import PageHeader from '#lib/ui/PageHeader.svelte';
+  import Table from '#lib/ui/Table.svelte';
+  import Untrusted from '#lib/ui/Untrusted.svelte';
+
+  const query = readAll('GET /api/models');
+</script>
+
+<PageHeader
+  title="Models"
+  description="Agents call a model through Sluice with any OpenAI client, and their tools run inside the call."
+>
+  {#if managesSettings()}
+    <Button variant="primary" icon={Plus} href="/add-model">Add model</Button>
+  {/if}
+</PageHeader>
+<Loaded {query}>
+  {#snippet children(models)}
+    {#if models.length === 0}
+      <EmptyState
+        icon={Sparkles}
+        title="No models yet"
+        description="Add one from any OpenAI-compatible provider. Agents never see its key."
+      />
+    {:else}
+      <Table label="Models">
+        {#snippet head()}
+          <th>Name</th><th class="wide-only">Provider</th><th>A million tokens</th><th>Teams</th>
+        {/snippet}
+        {#each models as model (model.id)}
+          <tr>
+            <td>
+              <a class="row-link" href="/models/{model.id}">{model.id}</a>
+              {#if model.source === 'file'}<Badge>From file</Badge>{/if}
+            </td>
+            <td class="wide-only muted">
+              <Untrusted text={model.upstream_model} /> at {new URL(model.base_url).host}
+            </td>
+            <td>{priceOf(model)}</td>
+            <td>{model.teams.length}</td>
+          </tr>
+        {/each}
+      </Table>
+    {/if}
+  {/snippet}
+</Loaded>
