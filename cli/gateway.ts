@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { flushCompileCache } from 'node:module';
 import { createApp, createProbeApp } from '../api/app.ts';
 import type { Role } from '../core/organization/presence.ts';
 import { needsOwner, setupToken } from '../core/people/owner.ts';
@@ -54,6 +55,8 @@ export async function runGateway(
   const handle = app.callback();
   listener.serve((request, response) => void handle(request, response));
   process.stdout.write(banner(services, role, temporal.uiUrl) + (epilogue ?? ''));
+  // Node would write it only at a clean exit, and the next start may follow a crash.
+  flushCompileCache();
 
   await stopRequested;
   await patiently(Promise.all([listener.drain(), working]));

@@ -1,6 +1,8 @@
 import { findOnPath, runStep, SetupError } from './shell.js';
 
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
+/** It needs about half the processor time of a whole browser. */
+const HEADLESS_SHELL = 'chromium-headless-shell';
+const NAMES = [HEADLESS_SHELL, 'chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
 
 /** @returns {string} the browser that tests drive */
 export function provideChromium() {
@@ -9,7 +11,7 @@ export function provideChromium() {
 
   if (process.getuid?.() === 0 && findOnPath('apt-get')) {
     runStep('Reading the package lists', 'apt-get', ['update']);
-    runStep('Installing Chromium', 'apt-get', ['install', '--yes', 'chromium'], {
+    runStep('Installing Chromium', 'apt-get', ['install', '--yes', HEADLESS_SHELL], {
       env: { DEBIAN_FRONTEND: 'noninteractive' },
     });
   }

@@ -1,18 +1,24 @@
+import dns from 'node:dns/promises';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { syncBuiltinESMExports } from 'node:module';
 import { text } from 'node:stream/consumers';
 import * as fc from 'fast-check';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { Outbound, RefusedAddressError } from '../../core/outbound/outbound.ts';
 import { EgressProxy } from '../../core/sandbox/egress/proxy.ts';
 import { RegistryHosts } from '../../core/sandbox/egress/registry.ts';
 import { allowList, borrowedAddresses, normalHost } from '../../core/sandbox/egress/routes.ts';
 
 // As behind a proxy, where outside names do not resolve.
-vi.mock('node:dns/promises', () => ({
-  lookup: async (host) =>
-    host === '127.0.0.1' ? [{ address: host, family: 4 }] : Promise.reject(new Error('ENOTFOUND')),
-}));
+beforeAll(() => {
+  const lookup = vi.spyOn(dns, 'lookup').mockImplementation(async (host) => {
+    if (host === '127.0.0.1') return [{ address: host, family: 4 }];
+    throw new Error('ENOTFOUND');
+  });
+  syncBuiltinESMExports();
+  return () => (lookup.mockRestore(), syncBuiltinESMExports());
+});
 
 async function listen(handler) {
   const server = createServer(handler);

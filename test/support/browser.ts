@@ -15,6 +15,7 @@ export function launchBrowser() {
     executablePath: process.env.SLUICE_TEST_BROWSER,
     args: [
       '--disable-background-networking',
+      '--disable-gpu',
       '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
     ],
   });

@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Connection } from '@temporalio/client';
 import { mongo } from 'mongoose';
+import { cacheFolder } from '../../cli/launcher/shell.js';
 import { adminClient } from './admin.ts';
 import { freePort } from './ports.ts';
 
@@ -24,6 +25,7 @@ export function spawnSluice(args, env) {
       SLUICE_MONGOD_PATH,
       SLUICE_TEMPORAL_PATH,
       SLUICE_OFFLINE: '1',
+      NODE_COMPILE_CACHE: join(cacheFolder, 'compiled'),
       ...env,
     },
     // As under the launcher, the channel stops Sluice if the test run dies.

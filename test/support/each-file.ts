@@ -1,0 +1,7 @@
+import * as fc from 'fast-check';
+import { afterAll, vi } from 'vitest';
+
+fc.configureGlobal({ seed: Number(process.env.SLUICE_TEST_SEED ?? 20_270_102) });
+
+// The next file runs in the same process.
+afterAll(() => void vi.unstubAllEnvs());
