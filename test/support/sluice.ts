@@ -5,10 +5,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { Connection } from '@temporalio/client';
 import { mongo } from 'mongoose';
 import { cacheFolder } from '../../cli/launcher/shell.js';
 import { adminClient } from './admin.ts';
+import { addNamespace } from './namespaces.ts';
 import { freePort } from './ports.ts';
 
 const MAIN = fileURLToPath(new URL('../../cli/main.ts', import.meta.url));
@@ -142,12 +142,7 @@ export async function startSluice({ embedded = false, role, env } = {}) {
 export async function sharedSettings() {
   const name = `test-${random(6)}`;
   const address = process.env.SLUICE_TEST_TEMPORAL_ADDRESS;
-  const connection = await Connection.connect({ address });
-  await connection.workflowService.registerNamespace({
-    namespace: name,
-    workflowExecutionRetentionPeriod: { seconds: 86_400 },
-  });
-  await connection.close();
+  await addNamespace(name);
   return {
     MONGODB_URI: process.env.SLUICE_TEST_MONGODB_URI.replace('/sluice?', `/${name}?`),
     TEMPORAL_ADDRESS: address,

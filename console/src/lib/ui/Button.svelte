@@ -27,6 +27,7 @@
     type="button"
     class={['button', variant, !children && 'square']}
     aria-busy={busy}
+    aria-disabled={busy || undefined}
     {...rest}
   >
     {@render content()}
