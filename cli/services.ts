@@ -17,6 +17,8 @@ import { Sessions } from '../core/people/sessions.ts';
 import { Recorder } from '../core/records/recorder.ts';
 import { Records } from '../core/records/records.ts';
 import { ToolSearch } from '../core/search/tool-search.ts';
+import { AgentSessions } from '../core/relay/agent-sessions.ts';
+import { Relay } from '../core/relay/relay.ts';
 import type { Foundation, Services, Workflows } from '../core/services.ts';
 import { Spend } from '../core/spend/spend.ts';
 import { openDatabase } from '../core/storage/database.ts';
@@ -55,6 +57,7 @@ export async function createServices(
     filesOnly: settings.SLUICE_FILES_ONLY,
   });
   const outbound = new Outbound(settings.SLUICE_TRUSTED_NETWORKS);
+  const relay = new Relay(database, vault, log);
   const foundation: Foundation = {
     settings: {
       publicUrl: settings.SLUICE_PUBLIC_URL,
@@ -77,6 +80,8 @@ export async function createServices(
     payloads: new Payloads(database, vault),
     presence: new Presence(database, organization),
     sessions: new Sessions(database, organization),
+    relay,
+    agentSessions: new AgentSessions(database, vault, relay),
     credentials: new Credentials(organization.snapshot, vault, outbound),
     upstreams: new SessionPool(),
     health: new ConnectorHealth(database),
@@ -97,11 +102,12 @@ export async function createServices(
     toolSearch: new ToolSearch(organization.snapshot),
   };
   await Promise.all(Object.values(database.models).map((model) => model.createIndexes()));
-  await organization.catchUp();
+  await Promise.all([organization.catchUp(), services.agentSessions.load()]);
 
   const following = new AbortController();
   organization.follow(following.signal);
   services.approvals.follow(following.signal);
+  relay.follow(following.signal);
   stack.defer(async () => {
     following.abort();
     services.upstreams.close();

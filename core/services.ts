@@ -17,6 +17,8 @@ import type { Sessions } from './people/sessions.ts';
 import type { Recorder } from './records/recorder.ts';
 import type { Records } from './records/records.ts';
 import type { ToolSearch } from './search/tool-search.ts';
+import type { AgentSessions } from './relay/agent-sessions.ts';
+import type { Relay } from './relay/relay.ts';
 import type { Spend } from './spend/spend.ts';
 import type { Database } from './storage/database.ts';
 import type { Trail } from './trail/trail.ts';
@@ -61,6 +63,8 @@ export interface Foundation {
   organization: Organization;
   trail: Trail;
   presence: Presence;
+  relay: Relay;
+  agentSessions: AgentSessions;
   sessions: Sessions;
   outbound: Outbound;
   credentials: Credentials;

@@ -90,6 +90,7 @@ export async function connectorView(services: Services, name: string): Promise<D
         : { ...header, secret: false },
     ),
     timeout_s: connector.timeoutSeconds,
+    allows: connector.allows ?? [],
     protocol: discovery?.protocol ?? null,
     negotiated_transport: discovery?.transport ?? null,
     capabilities: discovery?.capabilities ?? [],

@@ -1,4 +1,5 @@
 import { readIconUpload } from '../../core/catalog/icons.ts';
+import { setAllows } from '../../core/connectors/allows.ts';
 import { checkConnector } from '../../core/connectors/check.ts';
 import { createLocalConnector } from '../../core/connectors/local.ts';
 import {
@@ -10,6 +11,7 @@ import {
 import { rowOrNotFound } from '../../core/organization/draft.ts';
 import { editable } from '../../core/organization/names.ts';
 import {
+  adminsOnly,
   checkAddition,
   checkReview,
   isLaterChange,
@@ -52,10 +54,11 @@ export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {
         'Nobody has vetted this server. Send accept_risk: true to connect it all the same.',
       );
     }
+    if (body.allows?.length && !managesSettings(principal)) throw adminsOnly('set allows');
     if (local && body.tools?.length)
       throw Problem.invalid("A local server's tools are reviewed once it has run.");
     const icon = body.icon_data ? await readIconUpload(body.icon_data) : undefined;
-    const { name, timeout_s: timeoutSeconds } = body;
+    const { name, timeout_s: timeoutSeconds, allows } = body;
     const common = { name, timeoutSeconds, scope: scopeOf(body, principal) };
     const { authorizeUrl }: CreatedConnector = local
       ? await createLocalConnector(services, { ...common, form: local })
@@ -66,6 +69,8 @@ export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {
           tools,
           person: principal.id,
         });
+    if (allows?.length)
+      await services.organization.change((draft) => setAllows(draft, name, allows));
     if (icon) await services.catalog.setIcon(name, icon);
     return { ...(await connectorView(services, name)), authorize_url: authorizeUrl };
   },
@@ -84,6 +89,7 @@ export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {
       url_secrets: urlSecrets,
       own_accounts: ownAccounts,
       oauth,
+      allows,
       ...form
     } = editFor(services.organization.snapshot, principal, params.name, body);
     await editConnector(services, params.name, {
@@ -93,6 +99,8 @@ export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {
       form: given({ ...form, urlSecrets, ownAccounts, oauth: oauthOf(oauth) }),
       trust: trustOf(principal),
     });
+    if (allows)
+      await services.organization.change((draft) => setAllows(draft, params.name, allows));
     return connectorView(services, params.name);
   },
 

@@ -1,5 +1,9 @@
 import { z } from 'zod';
-import { DEFAULT_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS } from '../../core/connectors/model.ts';
+import {
+  DEFAULT_TIMEOUT_SECONDS,
+  MAX_TIMEOUT_SECONDS,
+  SERVER_REQUEST_KINDS,
+} from '../../core/connectors/model.ts';
 import { connectorName, SOURCES } from '../../core/organization/names.ts';
 import {
   ACTION_TYPES,
@@ -18,6 +22,9 @@ const transport = z.enum(['auto', 'http', 'sse']);
 const auth = z.enum(['none', 'token', 'headers', 'oauth']);
 const scope = z.enum(['organization', 'team', 'personal']);
 const timeout = z.number().positive().max(MAX_TIMEOUT_SECONDS);
+const allows = z
+  .array(z.enum(SERVER_REQUEST_KINDS))
+  .describe('What its server may ask of an agent');
 const headers = z.array(
   z.strictObject({
     name: z.string(),
@@ -135,6 +142,7 @@ export const connector = connectorSummary
     own_accounts: ownAccounts,
     headers: z.array(z.object({ name: z.string(), value: z.string(), secret: z.boolean() })),
     timeout_s: z.number(),
+    allows,
     protocol: z.string().nullable(),
     negotiated_transport: z.enum(['http', 'sse']).nullable(),
     capabilities: z.array(z.string()),
@@ -188,6 +196,7 @@ export const connectorRoutes = {
     body: connectionForm.extend({
       name: connectorName,
       timeout_s: timeout.default(DEFAULT_TIMEOUT_SECONDS),
+      allows: allows.optional(),
       scope: scope.default('organization'),
       team: z.string().max(100).optional(),
       tools: ticks,
@@ -212,6 +221,7 @@ export const connectorRoutes = {
       .strictObject({
         enabled: z.boolean(),
         timeout_s: timeout,
+        allows,
         url,
         url_secrets: urlSecrets,
         oauth: oauthForm,

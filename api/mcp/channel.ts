@@ -1,30 +1,28 @@
-import type { Channel } from '../../core/calls/call.ts';
-import { type JsonObject, objectOrEmpty } from '../../core/json/value.ts';
+import type { Channel, Dialogue } from '../../core/calls/call.ts';
+import { type Json, type JsonObject, objectOrEmpty } from '../../core/json/value.ts';
+import { NOTICE } from '../../core/protocol/messages.ts';
 import { isRequestId, type RpcRequest } from './message.ts';
-import type { Responder } from './responder.ts';
+import type { Outlet } from './responder.ts';
+import { noticeJson } from './translate.ts';
 
-/** A call's way back to its agent, over the POST that brought it. */
+/** A call's way back to its agent: the POST that brought it, or the one that continues it. */
 export class HttpChannel implements Channel {
   readonly progress: Channel['progress'];
-  readonly #responder: Responder;
+  dialogue: Dialogue | undefined;
   readonly #cancelled = new AbortController();
   readonly #deserted = new AbortController();
+  readonly #isModern: boolean;
+  #outlet: Outlet | undefined;
+  #progressToken: Json | undefined;
 
-  constructor(responder: Responder, { era, params }: RpcRequest) {
-    this.#responder = responder;
-    const { progressToken } = objectOrEmpty(params._meta);
-    if (isRequestId(progressToken)) {
-      this.progress = (progress: JsonObject) =>
-        responder.notify(
-          JSON.stringify({
-            jsonrpc: '2.0',
-            method: 'notifications/progress',
-            params: { ...progress, progressToken },
-          }),
-        );
-    }
-    // Since 2026, to hang up is to cancel. Before, only a notification cancels.
-    responder.onHangUp(() => (era === 'modern' ? this.cancel() : this.#deserted.abort()));
+  constructor(outlet: Outlet, { era, params }: RpcRequest) {
+    this.#isModern = era === 'modern';
+    this.attach(outlet, objectOrEmpty(params._meta).progressToken);
+    if (this.#progressToken === undefined) return;
+    this.progress = (progress: JsonObject) => {
+      const progressToken = this.#progressToken;
+      if (progressToken !== undefined) this.notify(NOTICE.progress, { ...progress, progressToken });
+    };
   }
 
   get cancelled(): AbortSignal {
@@ -35,12 +33,27 @@ export class HttpChannel implements Channel {
     return this.#deserted.signal;
   }
 
+  attach(outlet: Outlet, progressToken: Json | undefined): void {
+    this.#outlet = outlet;
+    this.#progressToken = isRequestId(progressToken) ? progressToken : undefined;
+    // Since 2026, to hang up is to cancel. Before, only a notification cancels.
+    outlet.onHangUp(() => (this.#isModern ? this.cancel() : this.#deserted.abort()));
+  }
+
+  detach(): void {
+    this.#outlet = undefined;
+  }
+
   cancel(): void {
     this.#cancelled.abort();
     this.#deserted.abort();
   }
 
+  notify(method: string, params: JsonObject): void {
+    this.#outlet?.notify(noticeJson(method, params));
+  }
+
   keepAlive(): void {
-    this.#responder.keepAlive();
+    this.#outlet?.keepAlive();
   }
 }

@@ -1,14 +1,20 @@
-import type { IncomingMessage } from 'node:http';
 import type { Middleware } from 'koa';
 import type { Json } from '../../core/json/value.ts';
 import { Problem } from '../../core/problem.ts';
-import { type RequestId, RPC_CODE, type RpcError } from '../../core/protocol/messages.ts';
+import {
+  MODERN_VERSION,
+  type RequestId,
+  RPC_CODE,
+  type RpcError,
+} from '../../core/protocol/messages.ts';
 import type { Services } from '../../core/services.ts';
 import { readJsonBody } from '../body.ts';
 import { callerOf, turnAway } from '../caller.ts';
+import { Backlog } from './backlog.ts';
 import { readMessage } from './message.ts';
-import { Methods, type Reply, type Visit } from './methods.ts';
+import { Methods, type Reply } from './methods.ts';
 import { Responder } from './responder.ts';
+import type { Visit } from './visit.ts';
 
 const DOOR_PATH = /^\/(?:mcp|internal\/mcp-proxy\/([^/]+))\/?$/;
 const MAX_BATCH = 100;
@@ -16,6 +22,7 @@ const MAX_BATCH = 100;
 /** `/mcp` and the bridge, as Streamable HTTP in both protocol eras. */
 export function mcpDoors(services: Services): Middleware {
   const methods = new Methods(services);
+  const backlog = new Backlog();
 
   return async (ctx, next) => {
     const door = DOOR_PATH.exec(ctx.path);
@@ -28,21 +35,22 @@ export function mcpDoors(services: Services): Middleware {
       responder.headers['www-authenticate'] = turnAway(ctx.req, services);
       return responder.end(401, invalidJson("Send an agent's key as Authorization: Bearer <key>"));
     }
-    // A session holds nothing here, so there is nothing to end.
-    if (ctx.method === 'DELETE') return responder.end(200);
-    if (ctx.method !== 'POST') {
-      responder.headers.allow = 'POST, DELETE';
-      return responder.end(405, invalidJson('Send MCP messages with POST'));
-    }
 
-    const sessionId = ctx.req.headers['mcp-session-id']?.toString();
+    const token = ctx.req.headers['mcp-session-id']?.toString();
+    const hasSession = !!token && ctx.req.headers['mcp-protocol-version'] !== MODERN_VERSION;
+    const session = hasSession ? services.agentSessions.open(agent.uid, token) : undefined;
+    if (hasSession && !session)
+      return responder.end(404, invalidJson('Session not found: initialize again'));
+
     try {
-      const reply = await answerPost(
-        methods,
-        { agent, bridge: door[1], sessionId, responder },
-        ctx.req,
-      );
+      const room = backlog.roomFor(agent.uid);
+      if (room) await room;
+      const visit = { agent, bridge: door[1], session, request: ctx.req, responder };
+      const reply = await (ctx.method === 'POST'
+        ? answerPost(methods, visit)
+        : answerOther(services, methods, visit));
       responder.end(reply?.status ?? 202, reply?.json);
+      backlog.track(agent.uid, ctx.res);
     } catch (error) {
       if (error instanceof Problem) {
         const code = error.code === 'invalid_json' ? RPC_CODE.parse : RPC_CODE.invalidRequest;
@@ -54,18 +62,32 @@ export function mcpDoors(services: Services): Middleware {
   };
 }
 
-async function answerPost(
+async function answerOther(
+  { agentSessions }: Services,
   methods: Methods,
   visit: Visit,
-  request: IncomingMessage,
-): Promise<Reply | undefined> {
-  const answerOne = (message: Json): Promise<Reply> | Reply | undefined => {
+): Promise<Partial<Reply>> {
+  const { request, responder, session } = visit;
+  if (request.method === 'DELETE') {
+    if (session) await agentSessions.note(session, { ended: true });
+    return { status: 200 };
+  }
+  if (request.method === 'GET' && session && responder.mayStream) {
+    await methods.stream(visit);
+    return { status: 200 };
+  }
+  responder.headers.allow = session ? 'GET, POST, DELETE' : 'POST, DELETE';
+  return { status: 405, json: invalidJson('Send MCP messages with POST') };
+}
+
+async function answerPost(methods: Methods, visit: Visit): Promise<Reply | undefined> {
+  const { request } = visit;
+  const answerOne = (message: Json): Promise<Reply | undefined> | Reply => {
     const inbound = readMessage(message, request.headers);
     if (inbound.kind === 'request') return methods.answer(visit, inbound);
     if (inbound.kind === 'invalid')
       return { status: 400, json: errorJson(inbound.id, inbound.error) };
-    if (inbound.kind === 'notification') methods.notice(visit, inbound.method, inbound.params);
-    return undefined;
+    return methods.take(visit, inbound);
   };
 
   const body = await readJsonBody(request);

@@ -3,7 +3,11 @@ import type { Agent } from '../../core/access/model.ts';
 import type { JsonObject } from '../../core/json/value.ts';
 import type { Snapshot } from '../../core/organization/snapshot.ts';
 
-const BRIDGED_CAPABILITIES = new Set(['prompts', 'resources', 'completions']);
+const BRIDGED_CAPABILITIES = new Map<string, JsonObject>([
+  ['prompts', { listChanged: true }],
+  ['resources', { listChanged: true, subscribe: true }],
+  ['completions', {}],
+]);
 
 /** What a door says of itself in `initialize` and `server/discover`. */
 export function introduction(
@@ -11,7 +15,7 @@ export function introduction(
   agent: Agent,
   bridge: string | undefined,
 ): JsonObject {
-  const capabilities: JsonObject = { tools: {} };
+  const capabilities: JsonObject = { tools: { listChanged: true }, logging: {} };
   if (bridge === undefined) return { capabilities };
 
   const connector = snapshot.connectors.get(bridge);
@@ -23,7 +27,7 @@ export function introduction(
   }
   if (hasWholeConnector(snapshot, agent, connector)) {
     for (const name of connector.discovery?.capabilities ?? []) {
-      if (BRIDGED_CAPABILITIES.has(name)) capabilities[name] = {};
+      capabilities[name] ??= BRIDGED_CAPABILITIES.get(name);
     }
   }
   return { capabilities, instructions: connector.instructions };

@@ -9,6 +9,8 @@ import {
   objectOrEmpty,
 } from '../../core/json/value.ts';
 import {
+  type Answer,
+  answerIn,
   LEGACY_VERSIONS,
   META,
   MODERN_VERSION,
@@ -16,7 +18,11 @@ import {
   RPC_CODE,
   type RpcError,
 } from '../../core/protocol/messages.ts';
-import { decodeHeaderValue, mirroredName } from '../../core/protocol/mirrored-headers.ts';
+import {
+  decodeHeaderValue,
+  headerMismatch,
+  mirroredName,
+} from '../../core/protocol/mirrored-headers.ts';
 
 /** The params that Sluice checks or removes, by their folded spelling. */
 const GOVERNED_PARAMS = new Map(
@@ -38,7 +44,7 @@ export interface RpcRequest {
 export type Inbound =
   | RpcRequest
   | { kind: 'notification'; method: string; params: JsonObject }
-  | { kind: 'response' }
+  | { kind: 'response'; id: Json | undefined; answer: Answer | undefined }
   | { kind: 'invalid'; id: RequestId | null; error: RpcError };
 
 export function isRequestId(value: Json | undefined): value is RequestId {
@@ -55,7 +61,7 @@ export function readMessage(message: Json, headers: IncomingHttpHeaders): Inboun
 
   if (jsonrpc !== '2.0') return invalid('a message is an object with "jsonrpc": "2.0"');
   if (method === undefined && (result !== undefined || error !== undefined))
-    return { kind: 'response' };
+    return { kind: 'response', id, answer: answerIn({ result, error }) };
   if (typeof method !== 'string') return invalid('"method" must be a string');
   if (!isObject(params)) return invalid('"params" must be an object');
   if (id === undefined) return { kind: 'notification', method, params };
@@ -84,15 +90,24 @@ function modernFault(
       message: `Invalid params: _meta needs ${META.protocolVersion} and ${META.clientCapabilities}`,
     };
   }
-  if (headers['mcp-protocol-version'] !== version) return mismatch('MCP-Protocol-Version');
+  if (headers['mcp-protocol-version'] !== version) return headerMismatch('MCP-Protocol-Version');
   if (version !== MODERN_VERSION) return unsupported(version, [MODERN_VERSION]);
-  if (headers['mcp-method'] !== method) return mismatch('Mcp-Method');
+  if (headers['mcp-method'] !== method) return headerMismatch('Mcp-Method');
 
   const name = mirroredName(method, params);
   const header = headers['mcp-name'];
   const nameAgrees =
     name === undefined || (typeof header === 'string' && decodeHeaderValue(header) === name);
-  return nameAgrees ? undefined : mismatch('Mcp-Name');
+  return nameAgrees ? inputFault(params) : headerMismatch('Mcp-Name');
+}
+
+function inputFault({ inputResponses = {}, requestState = '' }: JsonObject): RpcError | undefined {
+  const areObjects = isObject(inputResponses) && Object.values(inputResponses).every(isObject);
+  if (areObjects && typeof requestState === 'string') return undefined;
+  return {
+    code: RPC_CODE.invalidParams,
+    message: 'Invalid params: inputResponses is an object of results, and requestState a string',
+  };
 }
 
 function legacyFault(method: string, headers: IncomingHttpHeaders): RpcError | undefined {
@@ -114,13 +129,6 @@ function lookalikeFault(params: JsonObject): RpcError | undefined {
     }
   }
   return undefined;
-}
-
-function mismatch(header: string): RpcError {
-  return {
-    code: RPC_CODE.headerMismatch,
-    message: `Header mismatch: ${header} is missing or differs from the body`,
-  };
 }
 
 function unsupported(requested: string, supported: string[]): RpcError {

@@ -1,19 +1,31 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { eventText, KEEP_ALIVE, openEventStream } from '../event-stream.ts';
 
-/** Progress is only a courtesy, so a reader that falls this far behind goes without. */
+/** Progress and logs are only a courtesy, so a reader that falls this far behind goes without. */
 const MAX_UNREAD_BYTES = 1024 * 1024;
 
-/** Answers one POST: as plain JSON if it can, as an event stream once something comes first. */
-export class Responder {
+/** Where a call's notifications go, until it is answered. */
+export interface Outlet {
+  notify(json: string): void;
+  keepAlive(): void;
+  onHangUp(listener: () => void): void;
+}
+
+/** Answers one request: as plain JSON if it can, as an event stream once something comes first. */
+export class Responder implements Outlet {
   readonly headers: Record<string, string> = {};
+  readonly mayStream: boolean;
   readonly #response: ServerResponse;
-  readonly #mayStream: boolean;
 
   constructor(request: IncomingMessage, response: ServerResponse) {
     // Each call of a batch listens for the hang-up.
     this.#response = response.setMaxListeners(0);
-    this.#mayStream = request.headers.accept?.includes('text/event-stream') ?? false;
+    const { accept } = request.headers;
+    this.mayStream = !!accept && (accept.includes('text/event-stream') || request.method === 'GET');
+  }
+
+  get isBehind(): boolean {
+    return this.#response.writableLength > MAX_UNREAD_BYTES;
   }
 
   onHangUp(listener: () => void): void {
@@ -23,11 +35,16 @@ export class Responder {
   }
 
   notify(json: string): void {
+    if (!this.isBehind) this.send(json);
+  }
+
+  /** For what must not be dropped. */
+  send(json: string): void {
     this.#stream(eventText('message', json));
   }
 
   keepAlive(): void {
-    this.#stream(KEEP_ALIVE);
+    if (!this.isBehind) this.#stream(KEEP_ALIVE);
   }
 
   end(status: number, json?: string): void {
@@ -39,10 +56,13 @@ export class Responder {
     response.end(json);
   }
 
+  hangUp(): void {
+    this.#response.destroy();
+  }
+
   #stream(text: string): void {
     const response = this.#response;
-    if (!this.#mayStream || response.writableEnded || response.writableLength > MAX_UNREAD_BYTES)
-      return;
+    if (!this.mayStream || response.writableEnded) return;
     if (!response.headersSent) openEventStream(response, this.headers);
     response.write(text);
   }

@@ -1,6 +1,6 @@
 // The pipeline knows no protocol era. These take the era off a request, and put it on an answer.
 import { isObject, type JsonObject, objectOrEmpty } from '../../core/json/value.ts';
-import { type Answer, META } from '../../core/protocol/messages.ts';
+import { type Answer, META, RPC_CODE } from '../../core/protocol/messages.ts';
 import type { RpcRequest } from './message.ts';
 
 const ENVELOPE_KEYS = new Set<string>([...Object.values(META), 'progressToken']);
@@ -10,10 +10,21 @@ const CACHEABLE = /^(server\/discover|resources\/read|.+\/list)$/;
 const UNCACHED = { ttlMs: 0, cacheScope: 'private' };
 
 export function withoutEnvelope(params: JsonObject): JsonObject {
-  // Sluice offers neither tasks nor continuations, so an agent cannot start one behind its back.
+  // Sluice offers no tasks, and a server gets only the state and the input that Sluice has checked.
   const { _meta, task: _task, requestState: _state, inputResponses: _responses, ...rest } = params;
   const kept = Object.entries(objectOrEmpty(_meta)).filter(([key]) => !ENVELOPE_KEYS.has(key));
   return kept.length > 0 ? { ...rest, _meta: Object.fromEntries(kept) } : rest;
+}
+
+export function noticeJson(method: string, params?: JsonObject): string {
+  return JSON.stringify({ jsonrpc: '2.0', method, params });
+}
+
+/** Since 2026, some errors have an HTTP status of their own. */
+export function statusOf({ era }: RpcRequest, { error }: Answer): number {
+  const isMalformed =
+    error?.code === RPC_CODE.headerMismatch || error?.code === RPC_CODE.missingCapability;
+  return era === 'modern' && isMalformed ? 400 : 200;
 }
 
 export function answerJson({ id, era, method }: RpcRequest, { result, error }: Answer): string {
@@ -26,6 +37,7 @@ export function answerJson({ id, era, method }: RpcRequest, { result, error }: A
 }
 
 function modernResult(method: string, result: JsonObject): JsonObject {
+  if (result.resultType === 'input_required') return result;
   return { ...result, resultType: 'complete', ...(CACHEABLE.test(method) && UNCACHED) };
 }
 

@@ -1,9 +1,9 @@
-import { unattendedChannel } from '../calls/call.ts';
 import { outcomeUnknown } from '../calls/ending.ts';
 import { runCall } from '../calls/pipeline.ts';
 import { objectOrEmpty } from '../json/value.ts';
 import { isOverdue, NEVER_REPORTED } from '../records/records.ts';
 import type { Services } from '../services.ts';
+import { approvedChannel } from './hold-line.ts';
 import { type Approval, type ApprovalStatus, isOpen, paramsPayload } from './model.ts';
 import { expireIfDue, settle } from './settle.ts';
 
@@ -55,7 +55,7 @@ async function dispatchApproved(services: Services, approval: Approval): Promise
     bridge: approval.connector,
     method: 'tools/call',
     params: objectOrEmpty(params),
-    channel: unattendedChannel(),
+    channel: approvedChannel(services, approval),
     approval,
   });
 }

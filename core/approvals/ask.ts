@@ -51,6 +51,7 @@ async function create(
   identity: Pick<Approval, 'fingerprint' | 'argumentsBytes' | 'ruleDigests'>,
 ): Promise<Approval | undefined> {
   const { approvals, database, payloads, recorder, settings } = services;
+  const { dialogue } = call.request.channel;
   const _id = newId();
   const approval: Approval = {
     _id,
@@ -63,6 +64,7 @@ async function create(
     toolHash: tool.declaration.hash,
     actionType: tool.declaration.actionType,
     ...identity,
+    client: dialogue && { capabilities: dialogue.capabilities, logLevel: dialogue.logLevel },
     joinKey: identity.fingerprint,
     identicalRanAt: await approvals.lastRunOf(identity.fingerprint),
     expiresAt: new Date(Date.now() + settings.approvalExpiryMs),

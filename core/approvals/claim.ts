@@ -50,11 +50,15 @@ export async function settleDispatched(
   if (ending.errorCode === 'gateway_unavailable') return;
 
   const reason = ending.reason ?? 'It is no longer allowed.';
-  const voided = decision(
-    'approval_void',
-    `The call was approved but is no longer allowed, so the tool was not called. ${reason}`,
-    { approvalId: approval._id, reason },
-  );
+  // Only the person can mend a missing account, and that ending tells them how.
+  const voided =
+    ending.errorCode === 'credential_required'
+      ? ending
+      : decision(
+          'approval_void',
+          `The call was approved but is no longer allowed, so the tool was not called. ${reason}`,
+          { approvalId: approval._id, reason },
+        );
   await settle(services, approval, {
     provided: UNCLAIMED,
     status: 'void',

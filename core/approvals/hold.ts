@@ -1,18 +1,22 @@
 import type { Call } from '../calls/call.ts';
 import { decision, type Ending } from '../calls/ending.ts';
 import type { Services } from '../services.ts';
+import { HoldLine } from './hold-line.ts';
 import { type Approval, endingPayload, isOpen } from './model.ts';
 import { expireIfDue } from './settle.ts';
 import { WAIT_TOOL_NAME } from './wait-tool.ts';
 
 const PROGRESS_EVERY_MS = 10_000;
 const WAITING_GRACE_MS = 2_000;
+/** Even an agent that does not wait for people expects the result of an answer that it gave. */
+const SHORTEST_WAIT_AFTER_ANSWER_MS = 10_000;
 
 /** Keeps an agent's call open until its approval ends or its wait does. The approval goes on. */
 export async function holdFor(services: Services, call: Call, asked: Approval): Promise<Ending> {
   const { deserted } = call.request.channel;
   try {
-    const waits = isOpen(asked) && call.agent.approvalWaitSeconds > 0;
+    const waits =
+      isOpen(asked) && (call.agent.approvalWaitSeconds > 0 || !!asked.questions?.length);
     const approval = waits
       ? await waitForEnd(services, call, asked)
       : await expireIfDue(services, asked);
@@ -34,7 +38,8 @@ export async function holdFor(services: Services, call: Call, asked: Approval): 
 async function waitForEnd(services: Services, call: Call, asked: Approval): Promise<Approval> {
   const { approvals, stopping } = services;
   const { channel } = call.request;
-  const deadline = Date.now() + call.agent.approvalWaitSeconds * 1000;
+  const waitMs = call.agent.approvalWaitSeconds * 1000;
+  let deadline = Date.now() + waitMs;
   const interrupted = AbortSignal.any([channel.deserted, stopping]);
   const showWaiting = (until: number) =>
     approvals.updateIf(asked._id, {}, { waitingUntil: new Date(until) });
@@ -42,30 +47,32 @@ async function waitForEnd(services: Services, call: Call, asked: Approval): Prom
   let wake = () => {};
   const onChange = (id?: string) => (id === undefined || id === asked._id) && wake();
   const onInterrupt = () => wake();
+  using line = new HoldLine(services, call, asked._id, (wasAnswered) => {
+    if (wasAnswered) deadline = Date.now() + Math.max(waitMs, SHORTEST_WAIT_AFTER_ANSWER_MS);
+    wake();
+  });
   approvals.on('changed', onChange);
   interrupted.addEventListener('abort', onInterrupt);
 
   let approval = asked;
   try {
-    for (let beats = 0, nextBeat = 0; ;) {
+    for (let nextBeat = 0; ;) {
       // Armed before the read, so that a change during it is not slept through.
       const woken = Promise.withResolvers<void>();
       wake = woken.resolve;
       if (Date.now() >= nextBeat) {
         nextBeat = Date.now() + PROGRESS_EVERY_MS;
-        if (channel.progress)
-          channel.progress({
-            progress: beats++,
-            message: 'Waiting for a person to approve this call.',
-          });
-        else channel.keepAlive();
+        line.beat(approval);
         await showWaiting(Math.min(deadline, nextBeat + WAITING_GRACE_MS));
       }
       approval = await expireIfDue(services, (await approvals.get(asked._id)) ?? approval);
-      if (!isOpen(approval) || interrupted.aborted || Date.now() >= deadline) return approval;
+      if (!isOpen(approval) || interrupted.aborted) return approval;
+      await line.follow(approval);
+      const endsAt = line.isAsking ? Infinity : deadline;
+      if (Date.now() >= endsAt) return approval;
 
       const expiry = approval.status === 'pending' ? approval.expiresAt.getTime() : Infinity;
-      const alarm = setTimeout(wake, Math.min(deadline, nextBeat, expiry) - Date.now());
+      const alarm = setTimeout(wake, Math.min(endsAt, nextBeat, expiry) - Date.now());
       await woken.promise;
       clearTimeout(alarm);
     }

@@ -1,4 +1,5 @@
 import { Schema } from 'mongoose';
+import type { ClientTraits } from '../calls/call.ts';
 import type { CallRecord, Intent } from '../records/model.ts';
 import type { ActionType } from '../tools/model.ts';
 
@@ -45,6 +46,10 @@ export interface Approval {
   expiresAt: Date;
   /** Kept a little ahead of now by whichever process holds the agent's call open. */
   waitingUntil?: Date;
+  /** What the client that asked can be asked, and wants to be told, when the call runs. */
+  client?: ClientTraits;
+  /** The server's open questions, each a sealed payload. */
+  questions?: string[];
   decision?: Decision;
   /** Set by the one process that may dispatch. */
   claim?: Intent;
@@ -72,6 +77,8 @@ export const approvalSchema = new Schema<Approval>(
     identicalRanAt: Date,
     expiresAt: Date,
     waitingUntil: Date,
+    client: Schema.Types.Mixed,
+    questions: { type: [String], default: undefined },
     decision: Schema.Types.Mixed,
     claim: Schema.Types.Mixed,
     settledAt: Date,
@@ -87,6 +94,10 @@ export function isOpen({ status }: Approval): boolean {
 
 export function paramsPayload(approvalId: string): string {
   return `approval/${approvalId}/params`;
+}
+
+export function questionPayload(approvalId: string, questionId: string): string {
+  return `approval/${approvalId}/question/${questionId}`;
 }
 
 /** An outcome that was unknown may yet become known, so each status has its own. */

@@ -3,12 +3,30 @@ import type { Approval } from '../approvals/model.ts';
 import type { Credential } from '../connectors/credentials.ts';
 import type { Connector } from '../connectors/model.ts';
 import type { Json, JsonObject } from '../json/value.ts';
+import type { LogLevel } from '../protocol/log-levels.ts';
+import type { Answer } from '../protocol/messages.ts';
+import type { Question } from '../protocol/questions.ts';
 import type { CallRecord } from '../records/model.ts';
 import type { Services } from '../services.ts';
 import type { Charge } from '../spend/model.ts';
 import { newId } from '../storage/ids.ts';
 import type { MatchedTool } from '../tools/model.ts';
 import type { Ending } from './ending.ts';
+
+/** From a call's first question, the time within which all its questions must be answered. */
+export const CONVERSATION_MS = 60 * 60_000;
+
+/** What a client can be asked, and wants to be told. */
+export interface ClientTraits {
+  capabilities?: JsonObject;
+  logLevel?: LogLevel;
+}
+
+export interface Dialogue extends ClientTraits {
+  notify(method: string, params: JsonObject): void;
+  /** Never rejects. It resolves to nothing if no answer can come, or once `givenUp` aborts. */
+  ask(key: string, question: Question, givenUp: AbortSignal): Promise<Answer | undefined>;
+}
 
 /** The way back to whoever is calling, while the call runs. */
 export interface Channel {
@@ -18,6 +36,8 @@ export interface Channel {
   readonly deserted: AbortSignal;
   /** Present if the caller asked for progress. */
   readonly progress?: (progress: JsonObject) => void;
+  /** Present if the caller takes logs or questions. */
+  readonly dialogue?: Dialogue;
   /** Shows a caller that did not ask for progress that the call is alive. */
   keepAlive(): void;
 }
@@ -29,13 +49,15 @@ export function unattendedChannel(): Channel {
 }
 
 export interface CallRequest {
-  agent: Pick<Agent, 'id' | 'uid' | 'team'>;
+  agent: Pick<Agent, 'id' | 'uid' | 'team' | 'owner'>;
   /** Set on the bridge, where tools go by their own names. */
   bridge?: string;
   method: string;
   /** Without the protocol's envelope. */
   params: JsonObject;
   channel: Channel;
+  /** A modern request's headers, whose `Mcp-Param-*` must repeat its arguments. */
+  headers?: Record<string, string | string[] | undefined>;
   /** Set when this is the dispatch of an approved call. */
   approval?: Approval;
 }
@@ -87,6 +109,7 @@ export class Call {
           method,
           agent: agent.id,
           team: agent.team,
+          owner: agent.owner,
           resource: '',
           outcome: 'pending',
         };

@@ -53,6 +53,7 @@ export function connectorEntry(
     ...(connector.connection ? remoteFields(connector.connection) : localFields(connector.stdio)),
     enabled: unless(true, connector.enabled),
     timeoutSeconds: unless(DEFAULT_TIMEOUT_SECONDS, connector.timeoutSeconds),
+    allows: connector.allows,
     team: scope.kind === 'team' ? scope.team : undefined,
     rules: unlessEmpty(connector.rules),
     tools: unlessEmpty(tools),

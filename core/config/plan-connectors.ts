@@ -1,3 +1,4 @@
+import { storedAllows } from '../connectors/allows.ts';
 import { appSecretOf } from '../connectors/connection-form.ts';
 import { replaceSecrets } from '../connectors/add.ts';
 import { forgetServer } from '../connectors/manage.ts';
@@ -37,6 +38,7 @@ export function planConnector(planning: Planning, entry: ConnectorEntry, place: 
     enabled: entry.enabled,
     scope: team === undefined ? { kind: 'organization' } : { kind: 'team', team },
     timeoutSeconds: entry.timeoutSeconds,
+    allows: storedAllows(entry.allows),
     rules: entry.rules.length > 0 ? entry.rules : undefined,
     instructions: isSameServer ? stored.instructions : undefined,
     ...found.server,

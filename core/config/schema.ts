@@ -6,7 +6,11 @@ import {
   MAX_APPROVAL_WAIT_SECONDS,
 } from '../access/model.ts';
 import { allowanceEntry, policyEntry } from '../access/resources.ts';
-import { DEFAULT_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS } from '../connectors/model.ts';
+import {
+  DEFAULT_TIMEOUT_SECONDS,
+  MAX_TIMEOUT_SECONDS,
+  SERVER_REQUEST_KINDS,
+} from '../connectors/model.ts';
 import { connectorName, slug } from '../organization/names.ts';
 import { RULE_ACTIONS } from '../rules/model.ts';
 import { SPEND_PERIODS } from '../spend/model.ts';
@@ -127,6 +131,7 @@ const connectorEntry = z
     stdio: stdio.optional().describe('A local server, in place of url'),
     enabled: z.boolean().default(true),
     timeoutSeconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).default(DEFAULT_TIMEOUT_SECONDS),
+    allows: list(z.enum(SERVER_REQUEST_KINDS)).describe('What its server may ask of an agent'),
     scope: z.enum(['organization', 'team']).optional().describe('Left out, team if one is named'),
     team: slug.optional(),
     rules: list(ruleEntry),

@@ -1,5 +1,6 @@
 // In 2026-07-28, parts of a request's body are repeated in its headers, for routers to read.
 import { isObject, isRawNumber, type Json, type JsonObject, textOrNothing } from '../json/value.ts';
+import { RPC_CODE, type RpcError } from './messages.ts';
 
 const WRAPPED = /^=\?base64\?(.*)\?=$/;
 const PLAIN = /^[!-~](?:[ -~]*[!-~])?$/;
@@ -23,9 +24,19 @@ export function encodeHeaderValue(text: string): string {
   return isPlain ? text : `=?base64?${Buffer.from(text).toString('base64')}?=`;
 }
 
-export function decodeHeaderValue(value: string): string {
+/** @returns nothing for bad Base64, which two readers might take for two values */
+export function decodeHeaderValue(value: string): string | undefined {
   const encoded = WRAPPED.exec(value)?.[1];
-  return encoded === undefined ? value : Buffer.from(encoded, 'base64').toString();
+  if (encoded === undefined) return value;
+  const bytes = Buffer.from(encoded, 'base64');
+  return bytes.toString('base64') === encoded ? bytes.toString() : undefined;
+}
+
+export function headerMismatch(header: string): RpcError {
+  return {
+    code: RPC_CODE.headerMismatch,
+    message: `Header mismatch: ${header} is missing or differs from the body`,
+  };
 }
 
 /** What belongs in `Mcp-Name`, for the methods that have one. */
@@ -48,6 +59,20 @@ export function paramHeaders(
     headers[header] = encodeHeaderValue(typeof value === 'string' ? value : JSON.stringify(value));
   }
   return headers;
+}
+
+/** @returns the first header that is missing, or says something else than the arguments do */
+export function mismatchedHeader(
+  params: MirroredParam[],
+  args: Json | undefined,
+  received: Record<string, string | string[] | undefined>,
+): string | undefined {
+  const expected = paramHeaders(params, args);
+  return params.find(({ header }) => {
+    const [wanted, given] = [expected[header], received[header]];
+    if (wanted === undefined || typeof given !== 'string') return wanted !== given;
+    return decodeHeaderValue(given) !== decodeHeaderValue(wanted);
+  })?.header;
 }
 
 /** @throws if a mark breaks the specification, for which HTTP clients must drop the tool */

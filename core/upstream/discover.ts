@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject, textOrNothing } from '../json/value.ts';
+import { CARRIED_CAPABILITIES } from '../protocol/questions.ts';
 import type { Endpoint } from './exchange.ts';
 import { UpstreamFailure } from './failure.ts';
 import { greet, type Greeting, type TimeLeft, timeLeftOf } from './handshake.ts';
@@ -98,7 +99,11 @@ async function listAll(
   let characters = 0;
 
   for (let cursor: string | undefined; ;) {
-    const { result, error } = await session.request(method, { cursor }, { timeoutMs: timeLeft() });
+    const { result, error } = await session.request(
+      method,
+      { cursor },
+      { timeoutMs: timeLeft(), capabilities: CARRIED_CAPABILITIES },
+    );
     if (error && mayBeAbsent && !cursor) return [];
     if (error) throw fault(`failed (JSON-RPC error ${error.code})`);
     const page = result[key];

@@ -4,6 +4,9 @@ import type { Dispatcher } from 'undici';
 import { type HttpReply, networkFailure, UpstreamFailure } from './failure.ts';
 
 const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
+/** An event stream that takes more than its share of a period is not read for the rest of it. */
+const PERIOD_MS = 100;
+const SHARE_MS = 10;
 const utf8 = new TextDecoder();
 
 /** Where a server is, and all that Sluice sends it besides the protocol's own headers. */
@@ -29,6 +32,10 @@ export class Exchange implements Dispatcher.DispatchHandler {
   sent = false;
   ended = false;
   headers: IncomingHttpHeaders = {};
+  /** Where an event stream can be taken up again, and after how long. */
+  lastEventId: string | undefined;
+  retryMs: number | undefined;
+  onEventStream: (() => void) | undefined;
 
   readonly #outcome = Promise.withResolvers<HttpReply>();
   readonly #onEvent: ((event: EventSourceMessage) => void) | undefined;
@@ -38,6 +45,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
   #chunks: Buffer[] = [];
   #heldBytes = 0;
   #feedEvents: ((chunk: Buffer) => void) | undefined;
+  #periodEndsAt = 0;
+  #spentMs = 0;
 
   constructor(
     endpoint: Endpoint,
@@ -57,6 +66,10 @@ export class Exchange implements Dispatcher.DispatchHandler {
       },
       this,
     );
+  }
+
+  get isEventStream(): boolean {
+    return this.#feedEvents !== undefined;
   }
 
   /** A request that has not left yet never will. */
@@ -86,8 +99,16 @@ export class Exchange implements Dispatcher.DispatchHandler {
         this.#heldBytes = 0;
         this.#onEvent?.(event);
       },
+      onId: (id) => (this.lastEventId = id),
+      onRetry: (retryMs) => (this.retryMs = retryMs),
     });
-    this.#feedEvents = (chunk) => events.feed(decoder.decode(chunk, { stream: true }));
+    this.#feedEvents = (chunk) => {
+      const startedAt = performance.now();
+      events.feed(decoder.decode(chunk, { stream: true }));
+      // One large message is no flood.
+      if (this.#heldBytes === 0) this.#keepToShare(startedAt);
+    };
+    this.onEventStream?.();
   }
 
   onResponseData(_: unknown, chunk: Buffer): void {
@@ -108,6 +129,20 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.ended = true;
     this.#chunks = [];
     this.#outcome.reject(networkFailure(error, this.sent));
+  }
+
+  /** TCP then holds a flooding server back, and the process has time for everyone else. */
+  #keepToShare(startedAt: number): void {
+    if (startedAt >= this.#periodEndsAt) {
+      this.#periodEndsAt = startedAt + PERIOD_MS;
+      this.#spentMs = 0;
+    }
+    const now = performance.now();
+    this.#spentMs += now - startedAt;
+    const controller = this.#controller;
+    if (this.#spentMs < SHARE_MS || this.ended || !controller || controller.paused) return;
+    controller.pause();
+    setTimeout(() => this.ended || controller.resume(), this.#periodEndsAt - now);
   }
 
   #abortAsTooLarge(): void {

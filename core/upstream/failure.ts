@@ -26,6 +26,8 @@ export class UpstreamFailure extends Error {
   /** False only when the server provably did not act on the request. */
   readonly mayHaveRun: boolean;
   readonly reply: HttpReply | undefined;
+  /** The host took the whole time allowed for a connection, and gave no sign. */
+  wasSlowToConnect = false;
 
   constructor(kind: FailureKind, message: string, mayHaveRun: boolean, reply?: HttpReply) {
     super(message);
@@ -33,6 +35,12 @@ export class UpstreamFailure extends Error {
     this.mayHaveRun = mayHaveRun;
     // Not enumerable, so that a logged failure shows nothing of what the server sent.
     Object.defineProperty(this, 'reply', { value: reply, enumerable: false });
+  }
+
+  /** For the failure of a handshake: whatever became of that, the request after it was not sent. */
+  asUnsent(): UpstreamFailure {
+    const { kind, message, wasSlowToConnect } = this;
+    return Object.assign(new UpstreamFailure(kind, message, false), { wasSlowToConnect });
   }
 
   get suggestsOAuth(): boolean {
@@ -73,6 +81,8 @@ const NETWORK_CAUSES = new Map([
   ['EAI_AGAIN', 'The host name could not be looked up in DNS.'],
 ]);
 
+const CONNECT_TIME_OUTS = new Set(['ABORT_ERR', 'ETIMEDOUT', 'UND_ERR_CONNECT_TIMEOUT']);
+
 export function networkFailure(error: Error & { code?: string }, sent: boolean): UpstreamFailure {
   if (error instanceof UpstreamFailure) return error;
   if (error instanceof RefusedAddressError)
@@ -88,5 +98,6 @@ export function networkFailure(error: Error & { code?: string }, sent: boolean):
   const cause = sent
     ? `The connection was lost before the server answered (${code}).`
     : (NETWORK_CAUSES.get(code) ?? `No connection could be made (${code}).`);
-  return new UpstreamFailure('unreachable', cause, sent);
+  const wasSlowToConnect = !sent && CONNECT_TIME_OUTS.has(code);
+  return Object.assign(new UpstreamFailure('unreachable', cause, sent), { wasSlowToConnect });
 }

@@ -6,6 +6,7 @@ import {
   MODERN_VERSION,
   SLUICE_INFO,
 } from '../protocol/messages.ts';
+import { CARRIED_CAPABILITIES } from '../protocol/questions.ts';
 import type { Endpoint } from './exchange.ts';
 import { UpstreamFailure } from './failure.ts';
 import { Session } from './session.ts';
@@ -64,10 +65,12 @@ async function greetModern(endpoint: Endpoint, timeLeft: TimeLeft): Promise<Gree
   }
 }
 
+/** Discovery declares all capabilities, since some servers list a tool only for a client that can use it. */
 export async function greetLegacy(
   endpoint: Endpoint,
   transport: TransportName,
   timeLeft: TimeLeft,
+  capabilities: JsonObject = CARRIED_CAPABILITIES,
 ): Promise<Greeting> {
   const session = new Session(endpoint, transport);
   const fault = (message: string) => new UpstreamFailure('protocol', message, false);
@@ -75,7 +78,7 @@ export async function greetLegacy(
     await session.transport.open(timeLeft());
     const { result, error } = await session.request(
       'initialize',
-      { protocolVersion: LATEST_LEGACY_VERSION, capabilities: {}, clientInfo: SLUICE_INFO },
+      { protocolVersion: LATEST_LEGACY_VERSION, capabilities, clientInfo: SLUICE_INFO },
       { timeoutMs: timeLeft() },
     );
     if (error) throw fault(`The server refused the handshake (JSON-RPC error ${error.code}).`);
@@ -86,6 +89,7 @@ export async function greetLegacy(
       throw fault('The server speaks an MCP revision that Sluice does not know.');
 
     session.protocol = protocol;
+    session.serverCapabilities = result.capabilities;
     await session.notify('notifications/initialized', undefined, timeLeft());
     return greetingOf(session, protocol, result);
   } catch (failure) {

@@ -1,61 +1,47 @@
-import { isObject, type Json, type JsonObject, objectOrEmpty } from '../json/value.ts';
+import { type Json, type JsonObject, objectOrEmpty } from '../json/value.ts';
 import {
   type Answer,
+  answerIn,
   META,
   MODERN_VERSION,
+  NOTICE,
   RPC_CODE,
-  type RpcError,
   rpcError,
   SLUICE_INFO,
 } from '../protocol/messages.ts';
 import { encodeHeaderValue, mirroredName } from '../protocol/mirrored-headers.ts';
+import { isQuestion } from '../protocol/questions.ts';
 import type { Endpoint } from './exchange.ts';
 import { UpstreamFailure } from './failure.ts';
+import { type NoticeListener, Pending, type PendingOwner, type RequestOptions } from './pending.ts';
 import { SseTransport } from './sse-transport.ts';
 import { StreamableTransport } from './streamable-transport.ts';
 import type { Transport, TransportName, TransportOwner } from './transport.ts';
 
-/** Progress restarts a request's time-out, until it has run for this many times as long. */
-export const PROGRESS_CEILING = 10;
 const NOTIFY_TIMEOUT_MS = 10_000;
-/** A reply normally ends right after its answer; one that stays open is cut. */
-const LINGER_MS = 1_000;
 /** Each answer to a server's request takes a connection, and all connectors share the supply. */
-const MAX_ANSWERS_IN_FLIGHT = 16;
-
-const MODERN_ENVELOPE = {
-  [META.protocolVersion]: MODERN_VERSION,
-  [META.clientCapabilities]: {},
-  [META.clientInfo]: SLUICE_INFO,
-};
-
-export interface RequestOptions {
-  timeoutMs: number;
-  signal?: AbortSignal;
-  /** `Mcp-Param-*`, which only a modern server is sent. */
-  paramHeaders?: Record<string, string>;
-  onProgress?: (progress: JsonObject) => void;
-}
-
-interface Pending {
-  settle(outcome: Answer | UpstreamFailure): void;
-  progress(progress: JsonObject): void;
-}
+const MAX_OWN_ANSWERS_IN_FLIGHT = 16;
+/** What a server says about one call. All else that it announces is about itself. */
+const ABOUT_A_CALL = new Set<string>([NOTICE.log, NOTICE.elicitationComplete]);
 
 /** JSON-RPC with one server for one agent. It changes nothing in a message, and never resends. */
-export class Session implements TransportOwner {
+export class Session implements TransportOwner, PendingOwner {
   endpoint: Endpoint;
   /** Unset until the handshake has agreed on one. */
   protocol: string | undefined;
+  /** What a legacy server declared in the handshake. */
+  serverCapabilities: JsonObject = {};
   /** Whether a new session is needed for the next request. */
   isLost = false;
   /** Told of each notification that belongs to no request. */
-  onNotification: ((method: Json) => void) | undefined;
+  readonly listeners = new Set<NoticeListener>();
 
   readonly transport: Transport;
   readonly #pending = new Map<Json | undefined, Pending>();
+  /** The server's open questions, by the JSON of their ids. */
+  readonly #questions = new Map<string, AbortController>();
   #lastId = 0;
-  #answersInFlight = 0;
+  #ownAnswersInFlight = 0;
   #closeWhenIdle = false;
 
   constructor(endpoint: Endpoint, transport: TransportName, protocol?: string) {
@@ -64,58 +50,23 @@ export class Session implements TransportOwner {
     this.transport = transport === 'sse' ? new SseTransport(this) : new StreamableTransport(this);
   }
 
+  get isModern(): boolean {
+    return this.protocol === MODERN_VERSION;
+  }
+
   /** Rejects only with an `UpstreamFailure`. */
   request(method: string, params: JsonObject, options: RequestOptions): Promise<Answer> {
-    const { timeoutMs, signal, onProgress } = options;
-    if (signal?.aborted)
+    if (options.signal?.aborted)
       return Promise.reject(new UpstreamFailure('cancelled', 'The call was cancelled.', false));
 
     const id = ++this.#lastId;
-    const { exchange, outcome } = this.transport.send(
-      { jsonrpc: '2.0', id, method, params: this.#withMeta(params, onProgress && id) },
+    const delivery = this.transport.send(
+      { jsonrpc: '2.0', id, method, params: this.#withMeta(id, params, options) },
       this.#headersFor(method, params, options.paramHeaders),
     );
-    const ceiling = performance.now() + timeoutMs * (PROGRESS_CEILING - 1);
-
-    return new Promise((resolve, reject) => {
-      const giveUp = (kind: 'timeout' | 'cancelled', message: string) => {
-        if (exchange.sent && this.protocol && this.protocol !== MODERN_VERSION) {
-          this.notify('notifications/cancelled', { requestId: id, reason: message }).catch(
-            () => {},
-          );
-        }
-        settle(new UpstreamFailure(kind, message, exchange.sent));
-      };
-      const cancel = () => giveUp('cancelled', 'The call was cancelled.');
-      const timeout = setTimeout(
-        giveUp,
-        timeoutMs,
-        'timeout',
-        'The server did not answer in time.',
-      );
-
-      const settle = (result: Answer | UpstreamFailure) => {
-        if (!this.#pending.delete(id)) return;
-        clearTimeout(timeout);
-        signal?.removeEventListener('abort', cancel);
-        if (result instanceof UpstreamFailure) {
-          exchange.abort();
-          reject(result);
-        } else {
-          if (!exchange.ended) setTimeout(() => exchange.abort(), LINGER_MS).unref();
-          resolve(result);
-        }
-        if (this.#closeWhenIdle) this.close();
-      };
-      const progress = (update: JsonObject) => {
-        if (performance.now() < ceiling) timeout.refresh();
-        onProgress?.(update);
-      };
-
-      this.#pending.set(id, { settle, progress });
-      signal?.addEventListener('abort', cancel);
-      outcome.catch(settle);
-    });
+    const pending = new Pending(this, id, delivery, options);
+    this.#pending.set(id, pending);
+    return pending.answer;
   }
 
   notify(method: string, params?: JsonObject, timeoutMs = NOTIFY_TIMEOUT_MS): Promise<void> {
@@ -129,24 +80,34 @@ export class Session implements TransportOwner {
     if (!this.#closeWhenIdle) this.transport.close();
   }
 
-  receive(message: JsonObject): void {
+  gaveUp(requestId: number, reason: string): void {
+    if (this.protocol && !this.isModern)
+      this.notify(NOTICE.cancelled, { requestId, reason }).catch(() => {});
+  }
+
+  settled(id: number): void {
+    this.#pending.delete(id);
+    if (this.#closeWhenIdle) this.close();
+  }
+
+  receive(message: JsonObject, origin?: Json): void {
     const { id, method } = message;
     if (method === undefined) return this.#pending.get(id)?.settle(answerOf(message));
-    if (id !== undefined) {
-      if (this.#answersInFlight === MAX_ANSWERS_IN_FLIGHT) return;
-      this.#answersInFlight++;
-      // Sluice declares no capability, so a ping is all that a server may ask of it.
-      const answer =
-        method === 'ping' ? { result: {} } : rpcError(RPC_CODE.methodNotFound, 'Method not found');
-      void this.#post({ id, ...answer }, NOTIFY_TIMEOUT_MS)
-        .catch(() => {})
-        .then(() => this.#answersInFlight--);
-    } else if (method === 'notifications/progress') {
-      const { progressToken, ...progress } = objectOrEmpty(message.params);
-      this.#pending.get(progressToken)?.progress(progress);
-    } else {
-      this.onNotification?.(method);
+    if (id !== undefined) return this.#answer(id, message, origin);
+    if (typeof method !== 'string') return;
+
+    const params = objectOrEmpty(message.params);
+    if (method === NOTICE.progress) {
+      const { progressToken, ...progress } = params;
+      return this.#pending.get(progressToken)?.progress(progress);
     }
+    if (method === NOTICE.cancelled)
+      return this.#questions.get(JSON.stringify(params.requestId))?.abort();
+
+    const isAboutCall = ABOUT_A_CALL.has(method);
+    const request = isAboutCall ? this.#requestBehind(origin) : this.#pending.get(origin);
+    request?.options.onNotice?.(method, params);
+    if (!isAboutCall || !request) for (const listener of this.listeners) listener(method, params);
   }
 
   lose(failure?: UpstreamFailure): void {
@@ -158,6 +119,46 @@ export class Session implements TransportOwner {
         ? new UpstreamFailure('unreachable', "The server's event stream ended.", true)
         : failure;
     for (const pending of this.#pending.values()) pending.settle(shared);
+  }
+
+  versionHeader(): Record<string, string> {
+    return this.protocol ? { 'mcp-protocol-version': this.protocol } : {};
+  }
+
+  #answer(id: Json, { method, params }: JsonObject, origin: Json | undefined): void {
+    const question = { method, params };
+    const request = this.isModern ? undefined : this.#requestBehind(origin);
+    if (!isQuestion(question) || !request?.options.onQuestion) {
+      const unknown = rpcError(RPC_CODE.methodNotFound, 'Method not found');
+      return this.#answerAlone(id, method === 'ping' ? { result: {} } : unknown);
+    }
+    const key = JSON.stringify(id);
+    const withdrawal = new AbortController();
+    this.#questions.set(key, withdrawal);
+    void request.ask(question, withdrawal).then((answer) => {
+      this.#questions.delete(key);
+      if (answer?.error) this.#answerAlone(id, answer);
+      else if (answer) this.#post({ id, ...answer }, NOTIFY_TIMEOUT_MS).catch(() => {});
+    });
+  }
+
+  /** For answers that no agent had to give, of which a server can draw any number. */
+  #answerAlone(id: Json, answer: Answer): void {
+    if (this.#ownAnswersInFlight === MAX_OWN_ANSWERS_IN_FLIGHT) return;
+    this.#ownAnswersInFlight++;
+    void this.#post({ id, ...answer }, NOTIFY_TIMEOUT_MS)
+      .catch(() => {})
+      .then(() => this.#ownAnswersInFlight--);
+  }
+
+  /**
+   * Legacy questions and logs do not name their call. The stream that they came on does, unless it
+   * is shared. All calls here are one agent's, so then the oldest that is not being asked takes them.
+   */
+  #requestBehind(origin: Json | undefined): Pending | undefined {
+    if (origin !== undefined) return this.#pending.get(origin);
+    const attended = () => this.#pending.values().filter(({ options }) => options.onNotice);
+    return attended().find(({ isAsking }) => !isAsking) ?? attended().next().value;
   }
 
   async #post(message: JsonObject, timeoutMs: number): Promise<void> {
@@ -173,15 +174,16 @@ export class Session implements TransportOwner {
     await outcome.finally(() => clearTimeout(deadline));
   }
 
-  #withMeta(params: JsonObject, progressToken: number | undefined): JsonObject {
-    const isModern = this.protocol === MODERN_VERSION;
-    if (!isModern && progressToken === undefined) return params;
-    const _meta = {
-      ...objectOrEmpty(params._meta),
-      ...(isModern && MODERN_ENVELOPE),
-      progressToken,
+  #withMeta(id: number, params: JsonObject, options: RequestOptions): JsonObject {
+    const progressToken = options.onProgress && id;
+    if (!this.isModern && progressToken === undefined) return params;
+    const envelope = this.isModern && {
+      [META.protocolVersion]: MODERN_VERSION,
+      [META.clientCapabilities]: options.capabilities ?? {},
+      [META.clientInfo]: SLUICE_INFO,
+      [META.logLevel]: options.logLevel,
     };
-    return { ...params, _meta };
+    return { ...params, _meta: { ...objectOrEmpty(params._meta), ...envelope, progressToken } };
   }
 
   #headersFor(
@@ -189,7 +191,7 @@ export class Session implements TransportOwner {
     params: JsonObject,
     paramHeaders?: Record<string, string>,
   ): Record<string, string> {
-    if (this.protocol !== MODERN_VERSION) return this.versionHeader();
+    if (!this.isModern) return this.versionHeader();
     const name = mirroredName(method, params);
     return {
       ...paramHeaders,
@@ -198,20 +200,15 @@ export class Session implements TransportOwner {
       ...(name !== undefined && { 'mcp-name': encodeHeaderValue(name) }),
     };
   }
-
-  versionHeader(): Record<string, string> {
-    return this.protocol ? { 'mcp-protocol-version': this.protocol } : {};
-  }
 }
 
-function answerOf({ result, error }: JsonObject): Answer | UpstreamFailure {
-  if (isObject(error) && typeof error.code === 'number' && typeof error.message === 'string') {
-    return { error: error as RpcError };
-  }
-  if (isObject(result)) return { result };
-  return new UpstreamFailure(
-    'protocol',
-    "The server's answer holds neither a result nor an error.",
-    true,
+function answerOf(message: JsonObject): Answer | UpstreamFailure {
+  return (
+    answerIn(message) ??
+    new UpstreamFailure(
+      'protocol',
+      "The server's answer holds neither a result nor an error.",
+      true,
+    )
   );
 }

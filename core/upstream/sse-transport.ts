@@ -1,7 +1,13 @@
 import type { JsonObject } from '../json/value.ts';
 import { Exchange } from './exchange.ts';
 import { statusFailure, UpstreamFailure } from './failure.ts';
-import { type Delivery, parseMessages, type Transport, type TransportOwner } from './transport.ts';
+import {
+  type Delivery,
+  parseMessages,
+  type SessionStream,
+  type Transport,
+  type TransportOwner,
+} from './transport.ts';
 
 /** HTTP+SSE of 2024-11-05: one long GET names where to POST, and carries every answer. */
 export class SseTransport implements Transport {
@@ -74,8 +80,9 @@ export class SseTransport implements Transport {
     return { exchange, outcome };
   }
 
-  async listen(): Promise<unknown> {
-    return this.#stream?.reply;
+  listen(): SessionStream {
+    const opened = Promise.resolve();
+    return { opened, ended: this.#stream?.reply ?? opened };
   }
 
   close(): void {

@@ -2,9 +2,19 @@ import { isObject, type Json, type JsonObject, textOrNothing } from '../json/val
 import { RPC_CODE } from '../protocol/messages.ts';
 import { Exchange } from './exchange.ts';
 import { type HttpReply, statusFailure, UpstreamFailure } from './failure.ts';
-import { type Delivery, parseMessages, type Transport, type TransportOwner } from './transport.ts';
+import { resumeStream } from './resume.ts';
+import {
+  type Delivery,
+  parseMessages,
+  type SessionStream,
+  type Transport,
+  type TransportOwner,
+} from './transport.ts';
 
 const FAREWELL_MS = 2_000;
+/** Some servers send their stream's headers only with its first event. */
+const OPENING_MS = 250;
+const REOPEN_MS = 30_000;
 /** Statuses at which a JSON-RPC error in the body is the answer, not a fault on the way. */
 const ANSWERING_STATUSES = new Set([400, 404, 500]);
 /** What a handler fails with, where a transport that turns a request away uses other codes. */
@@ -15,7 +25,7 @@ export class StreamableTransport implements Transport {
   readonly name = 'http';
   readonly #owner: TransportOwner;
   #handshake: Exchange | undefined;
-  #unasked: Exchange | undefined;
+  #unasked: (SessionStream & { exchange: Exchange; openedAt: number }) | undefined;
 
   constructor(owner: TransportOwner) {
     this.#owner = owner;
@@ -31,7 +41,7 @@ export class StreamableTransport implements Transport {
         // An error that names no request can only be about the one in this POST.
         if (received.error && (received.id ?? null) === null) received.id = message.id;
         answered ||= received.id === message.id && received.method === undefined;
-        this.#owner.receive(received);
+        this.#owner.receive(received, message.id);
       }
     };
     const exchange = new Exchange(
@@ -50,7 +60,7 @@ export class StreamableTransport implements Transport {
     );
     if (message.method === 'initialize') this.#handshake = exchange;
 
-    const outcome = exchange.reply.then((reply) => {
+    const readReply = (reply: HttpReply) => {
       const error = errorAnswering(message, reply);
       if (sessionId && forgetsSession(reply, error)) {
         this.#handshake = undefined;
@@ -60,29 +70,47 @@ export class StreamableTransport implements Transport {
       if (reply.status >= 300 && !error) throw statusFailure(reply);
       if (reply.body) receive(reply.body);
       if (!answered) throw unanswered(reply);
-    });
-    return { exchange, outcome };
+    };
+    const resume = async (failure: UpstreamFailure) => {
+      const wasCutOff = failure.kind === 'unreachable' || failure.kind === 'protocol';
+      const isModern = 'mcp-method' in headers;
+      if (answered || !wasCutOff || isModern || !exchange.lastEventId) throw failure;
+      delivery.resumption = new AbortController();
+      const reopen = (lastEventId: string) => this.#get(receive, lastEventId);
+      await resumeStream(exchange, reopen, delivery.resumption.signal);
+      if (!answered) throw failure;
+    };
+    const delivery: Delivery = { exchange, outcome: exchange.reply.then(readReply).catch(resume) };
+    return delivery;
   }
 
-  listen(headers: Record<string, string>): Promise<unknown> {
-    const sessionId = this.#sessionId;
-    this.#unasked = new Exchange(
-      this.#owner.endpoint,
-      {
-        method: 'GET',
-        headers: {
-          ...headers,
-          ...(sessionId && { 'mcp-session-id': sessionId }),
-          accept: 'text/event-stream',
-        },
-      },
-      ({ data }) => parseMessages(data).forEach((message) => this.#owner.receive(message)),
-    );
-    return this.#unasked.reply;
+  listen(): SessionStream {
+    const last = this.#unasked;
+    // A server that has no such stream is not asked for it again at every call.
+    const wasJustRefused =
+      last && !last.exchange.isEventStream && performance.now() - last.openedAt < REOPEN_MS;
+    if (last && (!last.exchange.ended || wasJustRefused)) return last;
+
+    const exchange = this.#get((text) => {
+      for (const message of parseMessages(text)) this.#owner.receive(message);
+    });
+    const ended = exchange.reply.then((reply) => {
+      // To a first GET, 404 may only mean that the server has no route for it.
+      const isForgotten = last?.exchange.isEventStream && forgetsSession(reply, undefined);
+      if (isForgotten) this.#owner.lose();
+      return reply;
+    });
+    const opened = new Promise<void>((resolve) => {
+      exchange.onEventStream = resolve;
+      ended.finally(resolve).catch(() => {});
+      setTimeout(resolve, OPENING_MS).unref();
+    });
+    this.#unasked = { exchange, opened, ended, openedAt: performance.now() };
+    return this.#unasked;
   }
 
   close(): void {
-    this.#unasked?.abort();
+    this.#unasked?.exchange.abort();
     const sessionId = this.#sessionId;
     if (!sessionId) return;
     const farewell = new Exchange(this.#owner.endpoint, {
@@ -92,6 +120,19 @@ export class StreamableTransport implements Transport {
     // A server that misses this only keeps the session until its own time-out.
     farewell.reply.catch(() => {});
     setTimeout(() => farewell.abort(), FAREWELL_MS).unref();
+  }
+
+  #get(receive: (text: string) => void, lastEventId?: string): Exchange {
+    const sessionId = this.#sessionId;
+    const headers = {
+      ...this.#owner.versionHeader(),
+      ...(sessionId && { 'mcp-session-id': sessionId }),
+      ...(lastEventId && { 'last-event-id': lastEventId }),
+      accept: 'text/event-stream',
+    };
+    return new Exchange(this.#owner.endpoint, { method: 'GET', headers }, ({ data }) =>
+      receive(data),
+    );
   }
 
   get #sessionId(): string | undefined {

@@ -1,7 +1,7 @@
 import { NestingError, parseJson } from '../json/parse.ts';
-import { isObject, type JsonObject } from '../json/value.ts';
+import { isObject, type Json, type JsonObject } from '../json/value.ts';
 import type { Endpoint, Exchange } from './exchange.ts';
-import { UpstreamFailure } from './failure.ts';
+import { type HttpReply, UpstreamFailure } from './failure.ts';
 
 export type TransportName = 'http' | 'sse';
 
@@ -9,6 +9,16 @@ export interface Delivery {
   exchange: Exchange;
   /** Rejects with an `UpstreamFailure` once it is clear that no answer will come. */
   outcome: Promise<void>;
+  /** Set once the answer is being fetched on further connections. */
+  resumption?: AbortController;
+}
+
+/** The stream on which a legacy server says what it was not asked. */
+export interface SessionStream {
+  /** Never rejects, and does not wait long for a server that offers no such stream. */
+  opened: Promise<unknown>;
+  /** Rejects if the server was lost. */
+  ended: Promise<HttpReply | void>;
 }
 
 /** How messages travel. The session above it is the same for both. */
@@ -17,15 +27,17 @@ export interface Transport {
   /** Resolves once messages can be sent. */
   open(timeoutMs: number): Promise<void>;
   send(message: JsonObject, headers: Record<string, string>): Delivery;
-  /** Receives what the server sends unasked, until that stream ends. */
-  listen(headers: Record<string, string>): Promise<unknown>;
+  /** Opens the stream unless it is open. */
+  listen(): SessionStream;
   close(): void;
 }
 
 /** What a transport needs from its session. */
 export interface TransportOwner {
   readonly endpoint: Endpoint;
-  receive(message: JsonObject): void;
+  versionHeader(): Record<string, string>;
+  /** `origin` is the id of the request in whose reply it came, if that is known. */
+  receive(message: JsonObject, origin?: Json): void;
   /** The server no longer knows this session, or its stream has ended. */
   lose(failure?: UpstreamFailure): void;
 }

@@ -62,7 +62,7 @@ test('progress repeats for as long as a call is held', async () => {
     { name: 'send', arguments: {} },
     { onprogress: ({ progress }) => beats.push(progress) },
   );
-  await expect.poll(() => beats.slice(0, 2)).toEqual([0, 1]);
+  await expect.poll(() => beats[1]).toBeGreaterThan(0);
   await admin.decide(await heldApproval(scene), 'approve');
   expect((await held).content).toEqual(textResult('{}').content);
 });

@@ -164,7 +164,11 @@ test('Mcp-Name and Mcp-Param headers are built from the call, not copied from it
     tools: [readTool('größe', { inputSchema: { type: 'object', properties: { region } } })],
   });
   const [name] = await scene.mcp.toolNames();
-  await scene.mcp.call(name, { region: 'eu\r\nx-injected: 1' });
+  await wireClient(sluice, scene.agent.key, { era: 'legacy' }).call(
+    name,
+    { region: 'eu\r\nx-injected: 1' },
+    { headers: { 'mcp-param-region': 'us' } },
+  );
   const wrapped = (text) => `=?base64?${Buffer.from(text).toString('base64')}?=`;
   expect(scene.upstream.calls[0].headers).toMatchObject({
     'mcp-name': wrapped('größe'),

@@ -7,10 +7,10 @@ export function doorUrl(sluice, bridge) {
 }
 
 /** The official client, with an agent's key. */
-export async function officialClient(sluice, key, { era = 'modern', bridge } = {}) {
+export async function officialClient(sluice, key, { era = 'modern', bridge, capabilities } = {}) {
   const client = new Client(
     { name: 'test', version: '1.0.0' },
-    era === 'modern' ? { versionNegotiation: { mode: 'auto' } } : {},
+    { capabilities, ...(era === 'modern' && { versionNegotiation: { mode: 'auto' } }) },
   );
   const requestInit = { headers: { authorization: `Bearer ${key}` } };
   await client.connect(

@@ -26,7 +26,9 @@ const event = (message) => `event: message\ndata: ${JSON.stringify(message)}\n\n
  * An MCP server on loopback that a test can steer, and that keeps all it was sent.
  *
  * A tool's `run(args, { request, response, params, session, progress })` returns its result, or
- * throws `{ code, message }`. `methods` answers other methods the same way, given their params.
+ * throws `{ code, message }`. It is also given `notify(method, params)`, and `ask(questions)`,
+ * which asks as the server's era does and returns the answers by the same keys.
+ * With `streams`, the server takes GET or `subscriptions/listen`, and can `announce`. `methods` answers other methods the same way, given their params.
  * `intercept(request, response, message)` returns true to take a request over.
  */
 export async function startUpstream({
@@ -46,12 +48,21 @@ export async function startUpstream({
     calls: [],
     /** By id. Clear it to act like a server that restarted. */
     sessions: new Map(),
+    /** Open GET and listen streams: `{ response, session, id, filter }`. */
+    listening: new Set(),
+    announce(method, params) {
+      for (const { response, id } of upstream.listening) {
+        const _meta = id && { 'io.modelcontextprotocol/subscriptionId': id };
+        response.write(event({ jsonrpc: '2.0', method, params: { ...params, _meta } }));
+      }
+    },
     async stop() {
       server.close().closeAllConnections();
     },
     [Symbol.asyncDispose]: () => upstream.stop(),
   };
   const serverInfo = { name: `${kind}-fixture`, version: '1.0.0' };
+  const awaitedAnswers = new Map();
   const about = () => ({
     capabilities: upstream.capabilities,
     instructions: upstream.instructions,
@@ -119,9 +130,25 @@ export async function startUpstream({
     const openStream = () =>
       response.headersSent || response.writeHead(200, { 'content-type': 'text/event-stream' });
 
+    const keepListening = (fields) => {
+      const stream = { response, session, ...fields };
+      upstream.listening.add(stream);
+      response.once('close', () => upstream.listening.delete(stream));
+      openStream();
+      response.flushHeaders();
+    };
+
+    if (upstream.streams && kind === 'legacy' && request.method === 'GET' && session)
+      return keepListening();
+    if (upstream.streams && message?.method === 'subscriptions/listen') {
+      const { notifications } = message.params;
+      keepListening({ id: message.id, filter: notifications });
+      const method = 'notifications/subscriptions/acknowledged';
+      return response.write(event({ jsonrpc: '2.0', method, params: { notifications } }));
+    }
     if (kind === 'sse' && request.method === 'GET') {
       openSession(response);
-      openStream();
+      keepListening();
       return response.write(`event: endpoint\ndata: /messages?session=${session.id}\n\n`);
     }
     if (request.method === 'DELETE')
@@ -136,19 +163,45 @@ export async function startUpstream({
 
     const isRequest = message.method !== undefined && message.id !== undefined;
     if (kind === 'sse' || !isRequest) response.writeHead(202).end();
+    if (message.method === undefined) awaitedAnswers.get(message.id)?.(message);
     if (!isRequest) return;
+    if (message.method === 'initialize' && session)
+      session.capabilities = message.params.capabilities;
 
     const progressToken = message.params?._meta?.progressToken;
-    const progress = (fields) => {
-      if (progressToken === undefined) return;
+    const write = (fields) => {
       openStream();
-      (session?.stream ?? response).write(
-        event({
-          jsonrpc: '2.0',
-          method: 'notifications/progress',
-          params: { progressToken, ...fields },
-        }),
-      );
+      (session?.stream ?? response).write(event({ jsonrpc: '2.0', ...fields }));
+    };
+    const notify = (method, params) => write({ method, params });
+    const progress = (fields) => {
+      if (progressToken !== undefined)
+        notify('notifications/progress', { progressToken, ...fields });
+    };
+    const askOnStream = async ([key, question]) => {
+      const id = randomUUID();
+      const { result, error } = await new Promise((resolve) => {
+        awaitedAnswers.set(id, resolve);
+        write({ id, ...question });
+      });
+      if (error) throw error;
+      return [key, result];
+    };
+    const ask = async (inputRequests) => {
+      if (kind !== 'modern')
+        return Object.fromEntries(
+          await Promise.all(Object.entries(inputRequests).map(askOnStream)),
+        );
+      const { requestState = '{}', inputResponses } = message.params;
+      const known = { ...JSON.parse(requestState), ...inputResponses };
+      if (Object.keys(inputRequests).every((key) => key in known)) return known;
+      throw {
+        inputRequired: {
+          resultType: 'input_required',
+          inputRequests,
+          requestState: JSON.stringify(known),
+        },
+      };
     };
     const answer = await Promise.try(resultOf, message, {
       request,
@@ -156,9 +209,12 @@ export async function startUpstream({
       body,
       session,
       progress,
+      notify,
+      ask,
     }).then(
       (result) => ({ result: kind === 'modern' ? { resultType: 'complete', ...result } : result }),
-      ({ code = -32603, message: text, data }) => ({ error: { code, message: text, data } }),
+      ({ code = -32603, message: text, data, inputRequired }) =>
+        inputRequired ? { result: inputRequired } : { error: { code, message: text, data } },
     );
     const reply = { jsonrpc: '2.0', id: message.id, ...answer };
     if (kind === 'sse') return session.stream.write(event(reply));

@@ -1,51 +1,102 @@
 import { checkSoon } from '../../checks/check-soon.ts';
-import { challengeOf, refusesCredential } from '../../connectors/probe.ts';
+import { refusesCredential } from '../../connectors/probe.ts';
 import type { JsonObject } from '../../json/value.ts';
-import type { Answer } from '../../protocol/messages.ts';
+import { type Answer, MODERN_VERSION } from '../../protocol/messages.ts';
 import { paramHeaders } from '../../protocol/mirrored-headers.ts';
 import type { Services } from '../../services.ts';
 import { compiled } from '../../tools/compiled.ts';
 import { UpstreamFailure } from '../../upstream/failure.ts';
+import type { Route } from '../../upstream/session-pool.ts';
 import type { Call, Step } from '../call.ts';
+import { Conversation } from '../conversation.ts';
 import { answered, type Ending, outcomeUnknown, refusal } from '../ending.ts';
+import { noteRefusal } from './credential.ts';
+import { failFast, noteAnswered, noteUnanswered } from './dispatch-breaker.ts';
 
 export const dispatch: Step = async (call, services) => {
+  const refused = failFast(call);
+  if (refused) return refused;
+
+  const conversation = new Conversation(call, services);
   try {
-    const answer = await send(call, services).catch((failure: unknown) =>
-      sendWithNewToken(call, services, failure),
-    );
-    call.response = completed(answer);
+    const answer = await converse(call, services, conversation);
+    noteAnswered(call, services);
+    call.response = conversation.ending ?? completed(answer);
     return undefined;
   } catch (failure) {
     if (!(failure instanceof UpstreamFailure)) throw failure;
-    if (failure.kind === 'unauthorized') await noteRefusal(call, services, failure);
-    return unanswered(failure, call.hasEffect);
+    noteUnanswered(call, services, failure);
+    const asked = failure.kind === 'unauthorized' && (await noteRefusal(call, services, failure));
+    const ending = asked || unanswered(failure, call.hasEffect);
+    // The server has had an earlier round of this call, whatever became of the last.
+    const wasReached = conversation.rounds > 0 && ending.outcome === 'rejected';
+    return wasReached ? { ...ending, outcome: 'failed' } : ending;
   }
 };
 
-function send(call: Call, services: Services): Promise<Answer> {
-  const {
-    agent,
-    credential: { endpoint, grant },
-    request: { method, channel },
-    target: { connector, tool },
-  } = call;
+export function routeOf(call: Call, services: Services): Route {
+  const { endpoint, grant } = call.credential;
+  const { connector } = call.target;
   if (!connector.discovery) throw new Error('A connector that was never discovered was resolved');
   const { transport, protocol } = connector.discovery;
   // A new authorization may be another account, which must not inherit a session.
-  const owner = `${agent.uid} ${grant?.authorization ?? connector.uid}`;
-  const onToolsChanged = () => checkSoon(services, connector.id);
-  const route = { owner, endpoint, transport, protocol, onToolsChanged };
-  return services.upstreams.request(route, method, call.params, {
+  const owner = `${call.agent.uid} ${grant?.authorization ?? connector.uid}`;
+  const { id } = connector;
+  return { owner, endpoint, transport, protocol, onToolsChanged: () => checkSoon(services, id) };
+}
+
+/** A modern server asks by answering `input_required`, and gets the call again with the input. */
+async function converse(
+  call: Call,
+  services: Services,
+  conversation: Conversation,
+): Promise<Answer> {
+  for (let params = call.params; ;) {
+    const attempt = () => send(call, services, params, conversation);
+    const answer = await attempt().catch((failure: unknown) =>
+      sendWithNewToken(call, services, failure, attempt),
+    );
+    const input =
+      answer.result?.resultType === 'input_required' &&
+      (await conversation.nextRound(answer.result));
+    if (!input) return answer;
+    params = { ...call.params, ...input };
+  }
+}
+
+function send(
+  call: Call,
+  services: Services,
+  params: JsonObject,
+  conversation: Conversation,
+): Promise<Answer> {
+  const { method, channel } = call.request;
+  const { connector, tool } = call.target;
+  const route = routeOf(call, services);
+  // A modern server has no such method. It learns of the subscription when a stream wants it.
+  if (method === 'resources/subscribe' && route.protocol === MODERN_VERSION)
+    return Promise.resolve({ result: {} });
+
+  const { dialogue } = channel;
+  return services.upstreams.request(route, method, params, {
     timeoutMs: connector.timeoutSeconds * 1000,
     signal: channel.cancelled,
     paramHeaders: tool && paramHeaders(compiled(tool).forCalls.mirrored, call.arguments),
-    onProgress: channel.progress && ((progress) => relayProgress(call, progress)),
+    capabilities: conversation.capabilities,
+    logLevel: dialogue?.logLevel,
+    onProgress: channel.progress && ((update) => conversation.progress(update)),
+    onNotice: dialogue && ((notice, about) => conversation.notice(notice, about)),
+    onQuestion: dialogue && ((question, withdrawn) => conversation.ask(question, withdrawn)),
   });
 }
 
 /** A 401 proves that the call did not run, so it may be sent once more. */
-async function sendWithNewToken(call: Call, services: Services, failure: unknown): Promise<Answer> {
+async function sendWithNewToken(
+  call: Call,
+  services: Services,
+  failure: unknown,
+  attempt: () => Promise<Answer>,
+): Promise<Answer> {
   const { credentials, grants } = services;
   const { connector } = call.target;
   const isRefusal = (error: unknown) =>
@@ -55,27 +106,10 @@ async function sendWithNewToken(call: Call, services: Services, failure: unknown
   if (!renewed) throw failure;
 
   call.credential = credentials.forCall(connector, renewed);
-  return send(call, services).catch((second: unknown) => {
+  return attempt().catch((second: unknown) => {
     if (isRefusal(second)) grants.noteRefusedAgain(renewed);
     throw second;
   });
-}
-
-/** Tells admins now what the next check would. */
-async function noteRefusal(
-  { credential: { grant }, target: { connector } }: Call,
-  { grants, health }: Services,
-  failure: UpstreamFailure,
-): Promise<void> {
-  if (refusesCredential(failure)) return health.noteRefusal(connector, failure.message);
-  if (grant && (await grants.noteMissingScope(grant, challengeOf(failure))))
-    await health.noteRefusal(connector, 'The server asks for more access: authorize it again.');
-}
-
-function relayProgress(call: Call, update: JsonObject): void {
-  let progress: JsonObject | undefined = update;
-  for (const filter of call.progressFilters) progress &&= filter(progress);
-  if (progress) call.request.channel.progress?.(progress);
 }
 
 function completed(answer: Answer): Ending {
@@ -84,7 +118,7 @@ function completed(answer: Answer): Ending {
   if (resultType === 'complete') return answered({ result });
   return refusal(
     'upstream_unavailable',
-    'The server asked for further input, which Sluice did not offer.',
+    'The server answered with a kind of result that Sluice did not offer to take.',
     { outcome: 'failed' },
   );
 }

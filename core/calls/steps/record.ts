@@ -1,8 +1,8 @@
 import { claimApproval, settleDispatched } from '../../approvals/claim.ts';
 import type { Services } from '../../services.ts';
 import type { Charge } from '../../spend/model.ts';
-import { PROGRESS_CEILING } from '../../upstream/session.ts';
-import type { Call, Step } from '../call.ts';
+import { PROGRESS_CEILING } from '../../upstream/pending.ts';
+import { type Call, CONVERSATION_MS, type Step } from '../call.ts';
 import { type Ending, gatewayUnavailable, outcomeUnknown } from '../ending.ts';
 import { capExceeded, chargeFor, markCharged, releaseSpend } from './spend.ts';
 
@@ -14,7 +14,9 @@ export const writeIntent: Step = (call, services) =>
 
 async function storeIntent(call: Call, services: Services): Promise<Ending | undefined> {
   // Two handshakes at most, then the call itself up to its ceiling.
-  const longestMs = call.target.connector.timeoutSeconds * 1000 * (PROGRESS_CEILING + 3);
+  const roundMs = call.target.connector.timeoutSeconds * 1000 * (PROGRESS_CEILING + 3);
+  // A server that asks for input has one round before the conversation, and one at its very end.
+  const longestMs = call.request.channel.dialogue ? 2 * roundMs + CONVERSATION_MS : roundMs;
   call.record.intent = {
     process: services.presence.processId,
     dueAt: new Date(Date.now() + longestMs),

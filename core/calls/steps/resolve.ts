@@ -8,7 +8,13 @@ import {
 import { connectorResource, toolResource } from '../../access/resources.ts';
 import { textOrNothing } from '../../json/value.ts';
 import type { Snapshot } from '../../organization/snapshot.ts';
-import { stateOf, type Tool, toolId } from '../../tools/model.ts';
+import {
+  decodeHeaderValue,
+  headerMismatch,
+  mismatchedHeader,
+} from '../../protocol/mirrored-headers.ts';
+import { compiled } from '../../tools/compiled.ts';
+import { type MatchedTool, stateOf, type Tool, toolId } from '../../tools/model.ts';
 import type { Call, Step } from '../call.ts';
 import { type Ending, refusal } from '../ending.ts';
 
@@ -36,7 +42,7 @@ export const resolveTarget: Step = (call, { organization: { snapshot } }) => {
   }
   call.target = { connector, tool };
   call.params = { ...call.params, name: tool.name };
-  return undefined;
+  return checkParamHeaders(call, tool);
 };
 
 export const checkAuthority: Step = ({ agent, target: { tool } }) => {
@@ -68,6 +74,21 @@ function requestedTool(
   return bridge === undefined
     ? snapshot.toolsByPublicName.one(name)
     : snapshot.tools.get(toolId(bridge, name));
+}
+
+/** A router in front of Sluice may have acted on the headers, so they must say what the body says. */
+function checkParamHeaders(call: Call, tool: MatchedTool): Ending | undefined {
+  const { headers, params } = call.request;
+  // The headers of a tool that only carries this call say nothing about it.
+  if (!headers || decodeHeaderValue(String(headers['mcp-name'])) !== params.name) return undefined;
+  const header = mismatchedHeader(compiled(tool).forCalls.mirrored, call.arguments, headers);
+  if (!header) return undefined;
+  return {
+    answer: { error: headerMismatch(header) },
+    outcome: 'rejected',
+    errorCode: 'invalid_arguments',
+    reason: 'An Mcp-Param header was missing, or differed from the arguments.',
+  };
 }
 
 function resolveConnector(call: Call, snapshot: Snapshot): Ending | undefined {

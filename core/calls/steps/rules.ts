@@ -1,10 +1,13 @@
 import type { Approval } from '../../approvals/model.ts';
-import type { JsonObject } from '../../json/value.ts';
-import type { RpcError } from '../../protocol/messages.ts';
+import { type JsonObject, objectOrEmpty } from '../../json/value.ts';
+import type { Answer, RpcError } from '../../protocol/messages.ts';
+import { ELICITATION, type Question } from '../../protocol/questions.ts';
+import type { Phase } from '../../rules/compile.ts';
 import { type Reader, readError, readParams, readResult } from '../../rules/fields.ts';
 import { inspect, type Verdict } from '../../rules/inspect.ts';
 import { type Rule, RULE_ACTIONS } from '../../rules/model.ts';
 import { levelsOf, rulesCovering, withoutRules } from '../../rules/rulebook.ts';
+import type { Services } from '../../services.ts';
 import type { Call, Step } from '../call.ts';
 import { type Ending, refusal } from '../ending.ts';
 
@@ -13,15 +16,15 @@ const BLOCKED = 'Tool invocation blocked by policy';
 export const applyArgumentRules: Step = (call, { organization: { snapshot } }) => {
   const lists = rulesCovering(snapshot, call.target);
   if (lists.length === 0) return undefined;
-  const { approval, channel } = call.request;
-  if (channel.progress)
-    call.progressFilters.push((progress) => screenReply(call, lists, progress, readResult));
+  const { approval, method } = call.request;
   if (approval) return applyNewRules(call, lists, approval);
 
   const verdict = inspect(call.params, readParams, levelsOf(lists, 'arguments'));
   if (!verdict) return undefined;
   note(call, lists, verdict);
-  if (!verdict.message) {
+  // A subscription lives on under the address that the agent gave, so that cannot be rewritten.
+  const isSpoiled = method === 'resources/subscribe' && verdict.message?.uri !== call.params.uri;
+  if (!verdict.message || isSpoiled) {
     const reason = `Rule ${verdict.rule.id} blocked the arguments.`;
     return refusal('rule_blocked', BLOCKED, { reason });
   }
@@ -34,18 +37,52 @@ export const applyResultRules: Step = (call, { organization: { snapshot } }) => 
   const { response } = call;
   if (lists.length === 0 || !response) return undefined;
 
-  const { result, error } = response.answer;
-  const passed = error
-    ? screenReply(call, lists, error, readError)
-    : screenReply(call, lists, result, readResult);
-  if (passed) response.answer = error ? { error: passed as RpcError } : { result: passed };
-  else {
-    call.response = refusal('rule_blocked', BLOCKED, {
-      outcome: 'failed',
-      reason: 'The call ran, and a rule blocked its result.',
-    });
-  }
+  const passed = screenAnswer(call, lists, 'results', response.answer, readResult);
+  if (passed) response.answer = passed;
+  else call.response = blocked('The call ran, and a rule blocked its result.');
   return undefined;
+};
+
+/**
+ * For progress, logs, questions and announcements.
+ * @returns nothing if it is blocked
+ */
+export function screenFromServer(
+  call: Call,
+  { organization: { snapshot } }: Services,
+  message: JsonObject,
+  read: Reader,
+): JsonObject | undefined {
+  return screenMessage(call, rulesCovering(snapshot, call.target), 'results', message, read);
+}
+
+/**
+ * An answer to a server's question travels the way that arguments do, so their rules read it.
+ * @returns nothing if it is blocked
+ */
+export function screenResponse(
+  call: Call,
+  { organization: { snapshot } }: Services,
+  question: Question,
+  answer: Answer,
+): Answer | undefined {
+  const read = question.method === ELICITATION ? readFilledForm : readResult;
+  return screenAnswer(call, rulesCovering(snapshot, call.target), 'arguments', answer, read);
+}
+
+/** For a call that has reached its server. */
+export function blocked(reason: string): Ending {
+  return refusal('rule_blocked', BLOCKED, { outcome: 'failed', reason });
+}
+
+/** Each field of a form counts as an argument of that name. */
+const readFilledForm: Reader = ({ action, content, ...rest }, visit) => {
+  const isChoice = action === 'accept' || action === 'decline' || action === 'cancel';
+  const read = readParams(
+    { arguments: content, rest: isChoice ? rest : { action, ...rest } },
+    visit,
+  );
+  return { action, ...objectOrEmpty(read.rest), content: read.arguments };
 };
 
 /**
@@ -68,16 +105,27 @@ function applyNewRules(call: Call, lists: Rule[][], approval: Approval): Ending 
   });
 }
 
-/** @returns nothing if it is blocked */
-function screenReply(
+function screenAnswer(
   call: Call,
   lists: Rule[][],
-  reply: JsonObject,
+  phase: Phase,
+  { result, error }: Answer,
+  read: Reader,
+): Answer | undefined {
+  const passed = screenMessage(call, lists, phase, error ?? result, error ? readError : read);
+  return passed && (error ? { error: passed as RpcError } : { result: passed });
+}
+
+function screenMessage(
+  call: Call,
+  lists: Rule[][],
+  phase: Phase,
+  message: JsonObject,
   read: Reader,
 ): JsonObject | undefined {
-  const levels = levelsOf(lists, 'results');
-  const verdict = levels.length > 0 ? inspect(reply, read, levels) : undefined;
-  if (!verdict) return reply;
+  const levels = levelsOf(lists, phase);
+  const verdict = levels.length > 0 ? inspect(message, read, levels) : undefined;
+  if (!verdict) return message;
   note(call, lists, verdict);
   return verdict.message;
 }

@@ -7,6 +7,7 @@
   import Untrusted from '#lib/ui/Untrusted.svelte';
   import Instructions from './Instructions.svelte';
   import PackageFacts from './PackageFacts.svelte';
+  import ServerRequests from './ServerRequests.svelte';
 
   const AUTH_MODES = { none: 'None', token: 'Token', headers: 'Headers', oauth: 'OAuth' };
 
@@ -44,6 +45,7 @@
       {#if connector.team}<a href="/teams/{connector.team}">{connector.team}</a>{/if}
     </Fact>
     <Fact label="Time-out">{connector.timeout_s} s</Fact>
+    <ServerRequests {connector} />
     {#if connector.checked_at}
       <Fact label="Checked">
         <Time at={connector.checked_at} />

@@ -1,0 +1,83 @@
+// The checks on what a server and an agent say to each other between a request and its answer.
+import { hasWholeConnector, mayCall, verdictOn } from '../../access/grants.ts';
+import type { Connector } from '../../connectors/model.ts';
+import type { JsonObject } from '../../json/value.ts';
+import { NOTICE } from '../../protocol/messages.ts';
+import { carriedCapabilities } from '../../protocol/questions.ts';
+import { readError, type Reader, readResult } from '../../rules/fields.ts';
+import type { Services } from '../../services.ts';
+import { type Call, CONVERSATION_MS } from '../call.ts';
+import { masked } from './credential.ts';
+import { screenFromServer } from './rules.ts';
+
+/** Any server may ask a person. A model's time and a list of folders take an admin's consent. */
+export function capabilitiesFor(
+  { allows }: Connector,
+  declared: JsonObject | undefined,
+): JsonObject | undefined {
+  return carriedCapabilities(
+    declared,
+    (name) => name === 'elicitation' || !!allows?.some((allowed) => allowed === name),
+  );
+}
+
+/**
+ * Masks a message from the server and applies the result rules.
+ * @returns nothing if a rule blocks it
+ */
+export function screen(
+  call: Call,
+  services: Services,
+  message: JsonObject,
+  read: Reader,
+): JsonObject | undefined {
+  return screenFromServer(call, services, masked(call, services, message), read);
+}
+
+export function screenNotice(
+  call: Call,
+  services: Services,
+  method: string,
+  params: JsonObject,
+): JsonObject | undefined {
+  if (method !== NOTICE.log) return screen(call, services, params, readResult);
+  const { level, ...entry } = params;
+  const passed = screen(call, services, entry, readError);
+  return passed && { level, ...passed };
+}
+
+/** A person may take minutes to answer, and an admin may have acted meanwhile. */
+export function isStillAllowed({ agent: asker, target }: Call, services: Services): boolean {
+  const { snapshot, isCurrent } = services.organization;
+  const agent = snapshot.agents.get(asker.id);
+  const connector = snapshot.connectors.get(target.connector.id);
+  if (!isCurrent || agent?.uid !== asker.uid || connector?.uid !== target.connector.uid)
+    return false;
+  if (!target.tool) return hasWholeConnector(snapshot, agent, connector);
+  const tool = snapshot.tools.get(target.tool.id);
+  return (
+    !!tool &&
+    mayCall(snapshot, agent, tool) &&
+    tool.declaration.hash === target.tool.declaration.hash &&
+    verdictOn(agent, tool.declaration) !== 'deny'
+  );
+}
+
+/**
+ * No question reaches an agent before its call has a record.
+ * @returns whether it has one
+ */
+export async function recordWaiting(call: Call, services: Services): Promise<boolean> {
+  if (call.recordState !== 'unwritten') return true;
+  call.recordState = 'written';
+  // Nothing here has an effect, so the intent only lets the repair close the record after a crash.
+  const dueAt = new Date(Date.now() + 2 * CONVERSATION_MS);
+  const intent = { process: services.presence.processId, dueAt };
+  try {
+    await services.recorder.write({ ...call.record, intent }, 'added');
+    return true;
+  } catch (error) {
+    services.log.warn({ err: error, request: call.record._id }, 'A wait could not be recorded');
+    return false;
+  }
+}
