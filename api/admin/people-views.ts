@@ -1,11 +1,30 @@
 import type { z } from 'zod';
 import type { Snapshot } from '../../core/organization/snapshot.ts';
-import { type ApiToken, holds, type Person, type Principal } from '../../core/people/model.ts';
-import { permissionBeyond } from '../../core/people/permissions.ts';
+import {
+  type ApiToken,
+  BY_ROLE,
+  GRANTABLE_PERMISSIONS,
+  holds,
+  type Person,
+  type Principal,
+  type Role,
+  TEAM_PERMISSIONS,
+  type TeamRole,
+} from '../../core/people/model.ts';
+import { BY_TEAM_ROLE, permissionBeyond } from '../../core/people/permissions.ts';
 import type * as contract from '../contract/people.ts';
 
 const statusOf = ({ joinedAt }: Person) => (joinedAt ? 'active' : 'invited');
 const namesOf = (rows: { id: string }[]) => rows.map(({ id }) => id).toSorted();
+
+const beyond = (role: Role) => GRANTABLE_PERMISSIONS.filter((one) => !BY_ROLE[role].includes(one));
+const beyondInTeam = (role: TeamRole) =>
+  TEAM_PERMISSIONS.filter((one) => !BY_TEAM_ROLE[role].includes(one));
+
+export const EXTRAS_BY_ROLE = {
+  organization: { owner: beyond('owner'), admin: beyond('admin'), member: beyond('member') },
+  team: { admin: beyondInTeam('admin'), member: beyondInTeam('member') },
+};
 
 export function personView(
   snapshot: Snapshot,

@@ -14,7 +14,7 @@ import { newToken } from '../../core/vault/tokens.ts';
 import { clientAddress } from '../client-address.ts';
 import type * as contract from '../contract/people.ts';
 import { given, type Handlers, listOf } from './handler.ts';
-import { apiTokenView, memberViews, personView } from './people-views.ts';
+import { apiTokenView, EXTRAS_BY_ROLE, memberViews, personView } from './people-views.ts';
 import { openSession } from './principal.ts';
 
 /** Wherever a route names a person, it takes their id or their e-mail address. */
@@ -42,6 +42,8 @@ function linkView({ organization, settings }: Services, viewer: Principal, issue
 }
 
 export const peopleHandlers: Handlers<typeof contract.peopleRoutes> = {
+  'GET /api/roles': () => EXTRAS_BY_ROLE,
+
   'GET /api/people': ({ query, principal, services }) => {
     const { snapshot } = services.organization;
     const search = query.search?.trim().toLowerCase() ?? '';

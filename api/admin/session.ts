@@ -4,7 +4,12 @@ import { join, personWithLink } from '../../core/people/links.ts';
 import { PERMISSIONS, type Person, type Principal } from '../../core/people/model.ts';
 import { createOwner, needsOwner } from '../../core/people/owner.ts';
 import { holdsOver, type Whose } from '../../core/people/permissions.ts';
-import { providerOf, requirePasswordAllowed } from '../../core/people/sso/model.ts';
+import {
+  mayUsePassword,
+  providerOf,
+  requirePasswordAllowed,
+  SSO_REFUSALS,
+} from '../../core/people/sso/model.ts';
 import { Problem } from '../../core/problem.ts';
 import type { Services } from '../../core/services.ts';
 import type { Refusal } from '../../core/trail/refusals.ts';
@@ -60,7 +65,7 @@ export function signIn(
 }
 
 export const sessionHandlers: Handlers<typeof sessionRoutes> = {
-  'GET /api/session': ({ principal, services: { organization, settings } }) => {
+  'GET /api/session': ({ query, principal, services: { organization, settings } }) => {
     const provider = providerOf(organization.snapshot);
     return {
       needs_setup: needsOwner(organization.snapshot),
@@ -70,6 +75,7 @@ export const sessionHandlers: Handlers<typeof sessionRoutes> = {
         label: provider.label,
         start_url: `${settings.publicUrl}/api/sso/start`,
         required: provider.isRequired,
+        refusal: new Map(Object.entries(SSO_REFUSALS)).get(query.error ?? ''),
       },
     };
   },
@@ -105,10 +111,15 @@ export const sessionHandlers: Handlers<typeof sessionRoutes> = {
 
   'POST /api/join/preview': async (request) => {
     const { snapshot } = request.services.organization;
-    const { name, email, joinedAt } = await recordingRefusal(request, { what: 'link' }, () =>
+    const invited = await recordingRefusal(request, { what: 'link' }, () =>
       personWithLink(snapshot, request.body.token),
     );
-    return { name, email, kind: joinedAt ? 'reset' : 'invitation' };
+    return {
+      name: invited.name,
+      email: invited.email,
+      kind: invited.joinedAt ? 'reset' : 'invitation',
+      takes_password: mayUsePassword(snapshot, invited),
+    };
   },
 
   'POST /api/join': async (request) => {

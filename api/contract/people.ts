@@ -52,6 +52,14 @@ export const apiToken = z
 const personWithLink = person.extend({ link: z.string().describe('Shown only this once') });
 
 export const peopleRoutes = {
+  'GET /api/roles': {
+    summary: 'For each role, the permissions that it lacks and that can be given on top of it',
+    access: 'signed-in',
+    reply: z.object({
+      organization: z.record(role, extraPermissions),
+      team: z.record(membershipView.shape.role, membershipView.shape.permissions),
+    }),
+  },
   'GET /api/people': {
     summary: 'List people',
     access: MANAGE,

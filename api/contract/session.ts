@@ -24,11 +24,19 @@ export const sessionRoutes = {
   'GET /api/session': {
     summary: 'Who is signed in, and whether Sluice still needs its owner',
     access: 'open',
+    query: z.object({
+      error: z.string().max(100).optional().describe('The code that single sign-on came back with'),
+    }),
     reply: z.object({
       needs_setup: z.boolean(),
       person: person.nullable(),
       sso: z
-        .object({ label: z.string(), start_url: z.string(), required: z.boolean() })
+        .object({
+          label: z.string(),
+          start_url: z.string(),
+          required: z.boolean(),
+          refusal: z.string().optional().describe('That code in words'),
+        })
         .optional()
         .describe('Only if single sign-on is set up'),
     }),
@@ -51,7 +59,12 @@ export const sessionRoutes = {
     summary: 'Say whose invitation or reset link this is',
     access: 'open',
     body: z.strictObject({ token: linkToken }),
-    reply: z.object({ name: z.string(), email: z.string(), kind: z.enum(['invitation', 'reset']) }),
+    reply: z.object({
+      name: z.string(),
+      email: z.string(),
+      kind: z.enum(['invitation', 'reset']),
+      takes_password: z.boolean().describe('False where single sign-on is required'),
+    }),
   },
   'POST /api/join': {
     summary: 'Choose a password with an invitation or reset link, and sign in',

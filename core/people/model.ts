@@ -98,7 +98,7 @@ export interface Principal extends Standing {
 
 const NOT_FOR_ADMINS = new Set<Permission>(['sign_in.manage', 'requests.content.read']);
 
-const BY_ROLE: Record<Role, readonly Permission[]> = {
+export const BY_ROLE: Record<Role, readonly Permission[]> = {
   owner: PERMISSIONS,
   admin: PERMISSIONS.filter((permission) => !NOT_FOR_ADMINS.has(permission)),
   member: ['catalog.read'],

@@ -20,7 +20,7 @@ export interface Whose {
 /** How far a permission goes. Short of everything: what is these teams', and what is this owner's. */
 export type Reach = 'organization' | { teams: string[]; owner?: string };
 
-const BY_TEAM_ROLE: Record<TeamRole, readonly Permission[]> = {
+export const BY_TEAM_ROLE: Record<TeamRole, readonly Permission[]> = {
   admin: [
     'team.allowance.manage',
     'team.members.manage',

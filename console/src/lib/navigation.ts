@@ -7,8 +7,10 @@ import Inbox from '@lucide/svelte/icons/inbox';
 import KeyRound from '@lucide/svelte/icons/key-round';
 import Plug from '@lucide/svelte/icons/plug';
 import ScanSearch from '@lucide/svelte/icons/scan-search';
+import ScrollText from '@lucide/svelte/icons/scroll-text';
 import ShieldCheck from '@lucide/svelte/icons/shield-check';
 import Sparkles from '@lucide/svelte/icons/sparkles';
+import UserRound from '@lucide/svelte/icons/user-round';
 import Users from '@lucide/svelte/icons/users';
 import Wallet from '@lucide/svelte/icons/wallet';
 import type { Component } from 'svelte';
@@ -78,6 +80,7 @@ export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
   {
     label: 'Access',
     links: [
+      { label: 'People', href: '/people', icon: UserRound, permission: 'people.manage' },
       {
         label: 'Teams',
         href: '/teams',
@@ -113,6 +116,7 @@ export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
         scoped: true,
       },
       { label: 'Spend', href: '/spend', icon: Wallet, permission: 'requests.read', scoped: true },
+      { label: 'Admin trail', href: '/trail', icon: ScrollText, permission: 'trail.read' },
     ],
   },
 ];

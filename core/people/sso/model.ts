@@ -36,10 +36,17 @@ export function providerOf(snapshot: Snapshot): IdentityProvider | undefined {
   return snapshot.identityProviders.get(SSO_ID);
 }
 
-export function requirePasswordAllowed(snapshot: Snapshot, { role }: Person): void {
-  const provider = providerOf(snapshot);
-  if (provider?.isRequired && role !== 'owner')
-    throw new Problem(403, 'sso_required', `Passwords are off. Sign in with ${provider.label}.`);
+export function mayUsePassword(snapshot: Snapshot, { role }: Person): boolean {
+  return role === 'owner' || !providerOf(snapshot)?.isRequired;
+}
+
+export function requirePasswordAllowed(snapshot: Snapshot, person: Person): void {
+  if (mayUsePassword(snapshot, person)) return;
+  throw new Problem(
+    403,
+    'sso_required',
+    'Passwords are off for all but owners. Use single sign-on.',
+  );
 }
 
 export const SSO_REFUSALS = {

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { afterNavigate } from '$app/navigation';
   import { page } from '$app/state';
+  import CircleUser from '@lucide/svelte/icons/circle-user';
   import LogOut from '@lucide/svelte/icons/log-out';
   import Menu from '@lucide/svelte/icons/menu';
   import { Action } from '#lib/api/action.svelte.ts';
@@ -60,7 +61,13 @@
     {/each}
   </nav>
   <div class="person">
-    <span class="small">{signedInPerson()?.name}</span>
+    <a
+      href="/account"
+      title="Your account"
+      aria-current={page.url.pathname === '/account' ? 'page' : undefined}
+    >
+      <CircleUser /><span>{signedInPerson()?.name}</span>
+    </a>
     <Button
       variant="ghost"
       icon={LogOut}
@@ -105,12 +112,11 @@
     font-size: 0.75rem;
     font-weight: 500;
   }
-  nav a {
+  :is(nav, .person) a {
     margin-bottom: 1px;
     color: var(--muted);
   }
-  nav a:hover,
-  nav a[aria-current] {
+  :is(nav, .person) a:is(:hover, [aria-current]) {
     background: var(--hover);
     color: var(--text);
   }
@@ -124,7 +130,10 @@
   .person {
     display: flex;
     align-items: center;
-    padding-left: 0.5rem;
+  }
+  .person a {
+    flex: 1;
+    min-width: 0;
   }
   .toggle {
     display: none;

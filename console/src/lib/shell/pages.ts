@@ -5,6 +5,7 @@ type Guarded = Pick<NavigationLink, 'href' | 'permission' | 'scoped'>;
 
 const PAGES: Guarded[] = [
   ...NAVIGATION.flatMap(({ links }) => links),
+  { href: '/people/single-sign-on', permission: 'sign_in.manage' },
   ...['/add-team', '/import', '/catalog-sources'].map((href): Guarded => ({
     href,
     permission: 'organization.settings.manage',

@@ -3,6 +3,7 @@
   import { page } from '$app/state';
   import { Action } from '#lib/api/action.svelte.ts';
   import { api } from '#lib/api/client.ts';
+  import NewPassword from '#lib/people/NewPassword.svelte';
   import Doorway from '#lib/shell/Doorway.svelte';
   import Form from '#lib/ui/Form.svelte';
   import Notice from '#lib/ui/Notice.svelte';
@@ -36,15 +37,7 @@
         error={errors.email}
         bind:value={owner.email}
       />
-      <TextField
-        label="Password"
-        type="password"
-        autocomplete="new-password"
-        required
-        hint="At least 10 characters."
-        error={errors.password}
-        bind:value={owner.password}
-      />
+      <NewPassword error={create.error} bind:value={owner.password} />
     </Form>
   {:else}
     <Notice title="Open the set-up link">

@@ -2,6 +2,10 @@ import { redirect } from '@sveltejs/kit';
 import { api } from '#lib/api/client.ts';
 import type { PageLoad } from './$types';
 
-export const load: PageLoad = async () => {
-  if ((await api('GET /api/session')).needs_setup) redirect(307, '/setup');
+export const load: PageLoad = async ({ url }) => {
+  const { needs_setup, sso } = await api('GET /api/session', {
+    query: { error: url.searchParams.get('error')?.slice(0, 100) },
+  });
+  if (needs_setup) redirect(307, '/setup');
+  return { sso };
 };

@@ -2,6 +2,7 @@
   import Plus from '@lucide/svelte/icons/plus';
   import AgentList from '#lib/agents/AgentList.svelte';
   import { read } from '#lib/api/queries.ts';
+  import TeamMembers from '#lib/people/TeamMembers.svelte';
   import { can, canOver } from '#lib/session.ts';
   import TeamSpend from '#lib/spend/TeamSpend.svelte';
   import Allowance from '#lib/teams/Allowance.svelte';
@@ -28,6 +29,7 @@
         The organization’s file declares this team. Change it there.
       </Notice>{/if}
     {#key team.id}<Allowance {team} />{/key}
+    {#if canOver('team.members.manage', { team: team.id })}<TeamMembers team={team.id} />{/if}
     <TeamSpend {team} />
     <Section title={canOver('agents.manage', { team: team.id }) ? 'Agents' : 'Your agents'}>
       {#snippet actions()}<Button icon={Plus} href="/add-agent?team={team.id}">
