@@ -49,6 +49,11 @@ export default {
       { path: '^runner/' },
       { pathNot: '^runner/|^core/json/(parse|value)\\.ts$', dependencyTypesNot: ['core'] },
     ),
+    forbid(
+      'the-package-needs-no-dev-dependency',
+      { path: '^(activities|api|cli|core|workflows)/' },
+      { dependencyTypes: ['npm-dev'], dependencyTypesNot: ['type-only'], pathNot: '/@types/' },
+    ),
     forbid('no-source-imports-tests', { pathNot: '^test/' }, { path: '^test/' }),
     forbid('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
   ],

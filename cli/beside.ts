@@ -8,6 +8,7 @@ import { createLog } from './log.ts';
 import { createServices } from './services.ts';
 import { readSettings } from './settings.ts';
 import { temporalClient, workflowsOn } from './temporal/client.ts';
+import { temporalConnection } from './temporal/connection.ts';
 
 export class NotRunning extends StartupError {}
 
@@ -27,7 +28,8 @@ export async function besideRunningSluice<Result>(
   await using stack = new AsyncDisposableStack();
   const stopping = new AbortController();
   const address = settings.TEMPORAL_ADDRESS ?? `${LOOPBACK}:${folder.read('temporal.port')}`;
-  const workflows = workflowsOn(temporalClient(address, settings.TEMPORAL_NAMESPACE, stack));
+  const server = temporalConnection(address, settings);
+  const workflows = workflowsOn(temporalClient(server, settings.TEMPORAL_NAMESPACE, stack));
   const wiring = {
     settings,
     log: createLog(settings),

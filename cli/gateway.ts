@@ -11,6 +11,7 @@ import { createServices } from './services.ts';
 import type { Settings } from './settings.ts';
 import { watchForStop } from './stop-signal.ts';
 import { temporalClient, workflowsOn } from './temporal/client.ts';
+import { temporalConnection } from './temporal/connection.ts';
 
 export interface GatewayOptions {
   role: Role;
@@ -23,7 +24,7 @@ export async function runGateway(
   settings: Settings,
   { role, prepare }: GatewayOptions,
 ): Promise<void> {
-  const stop = watchForStop();
+  const stop = watchForStop(settings.SLUICE_DRAIN_S * 1000);
   const stopping = stop.requested;
   const stopRequested = once(stopping, 'abort');
   const patiently = async (work: Promise<unknown>) => {
@@ -37,7 +38,8 @@ export async function runGateway(
   // The worker's code is large, and loads while the databases start.
   const workerModule = role === 'api' ? undefined : import('./temporal/worker.ts');
   const { mongoUri, temporal } = await provideBackends(settings, log, stack);
-  const client = temporalClient(temporal.address, settings.TEMPORAL_NAMESPACE, stack);
+  const server = temporalConnection(temporal.address, settings);
+  const client = temporalClient(server, settings.TEMPORAL_NAMESPACE, stack);
   const services = await createServices(
     { settings, log, mongoUri, workflows: workflowsOn(client), stopping },
     stack,
@@ -46,10 +48,7 @@ export async function runGateway(
   stack.defer(() => patiently(services.recorder.flushed().then(leave)));
 
   const epilogue = await prepare?.(services, stack);
-  const working = (await workerModule)?.runWorker(services, settings, {
-    address: temporal.address,
-    client,
-  });
+  const working = (await workerModule)?.runWorker(services, settings, { server, client });
   const app =
     role === 'worker' ? createProbeApp(services) : createApp(services, settings.SLUICE_HOST);
   const handle = app.callback();

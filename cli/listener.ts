@@ -1,10 +1,13 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener, type Server } from 'node:http';
+import { Server as TcpServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { StartupError } from '../core/problem.ts';
 
 /** Longer than any client or balancer keeps an idle connection, so that they close it first. */
 const KEEP_ALIVE_MS = 620_000;
+/** A busy client's connection is idle for less than this between two requests. */
+const IDLE_MS = 250;
 
 const STARTING: RequestListener = (request, response) => {
   const lives = request.url === '/healthz';
@@ -38,8 +41,14 @@ export class Listener implements Disposable {
 
   /** Takes no new connection, and resolves when the requests in flight have been answered. */
   async drain(): Promise<void> {
-    const closed = once(this.#server.close(), 'close').then(() => true);
-    while (!(await Promise.race([closed, sleep(50, false)]))) this.#server.closeIdleConnections();
+    // An HTTP server's own `close` cuts a connection that a request is on its way over, and its
+    // client cannot know that the call never ran. A busy one is told to close in an answer instead.
+    const closed = once(TcpServer.prototype.close.call(this.#server), 'close').then(() => true);
+    this.#server.prependListener('request', (_, response) =>
+      response.setHeader('connection', 'close'),
+    );
+    while (!(await Promise.race([closed, sleep(IDLE_MS, false)])))
+      this.#server.closeIdleConnections();
   }
 
   [Symbol.dispose](): void {

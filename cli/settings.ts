@@ -75,6 +75,7 @@ const environment = z.object({
   SLUICE_APPROVAL_COLLECT_S: seconds(15 * 60),
   SLUICE_CLIENT_TOKEN_S: seconds(3_600),
   SLUICE_REPAIR_EVERY_S: seconds(15),
+  SLUICE_DRAIN_S: seconds(20),
   SLUICE_MONGOD_PATH: z.string().optional(),
   SLUICE_TEMPORAL_PATH: z.string().optional(),
   ...SOURCE_ADDRESSES,
@@ -93,6 +94,15 @@ const environment = z.object({
     .regex(/^[^/\s]+:\d+$/)
     .optional(),
   TEMPORAL_NAMESPACE: z.string().default('default'),
+  TEMPORAL_API_KEY: z
+    .string({ error: 'one line with no spaces' })
+    .regex(/^[!-~]+$/)
+    .optional(),
+  TEMPORAL_TLS: z.stringbool({ error: 'true or false' }).optional(),
+  TEMPORAL_TLS_SERVER_NAME: z.string().optional(),
+  TEMPORAL_TLS_SERVER_CA_CERT_PATH: z.string().optional(),
+  TEMPORAL_TLS_CLIENT_CERT_PATH: z.string().optional(),
+  TEMPORAL_TLS_CLIENT_KEY_PATH: z.string().optional(),
 });
 
 export type Settings = z.output<typeof environment> & { SLUICE_PUBLIC_URL: string };

@@ -2,7 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Ctrl-C reaches this process from the terminal, from npm and from the launcher, all at once. */
 const ECHO_MS = 1_000;
-const DRAIN_MS = 20_000;
 
 export interface Stop {
   /** Aborts at the first request to stop. */
@@ -11,14 +10,14 @@ export interface Stop {
   impatient: Promise<void>;
 }
 
-export function watchForStop(): Stop {
+export function watchForStop(drainMs: number): Stop {
   const requested = new AbortController();
   const impatient = Promise.withResolvers<void>();
   let firstAt: number | undefined;
 
   const onStop = () => {
     if (firstAt === undefined)
-      void sleep(DRAIN_MS, undefined, { ref: false }).then(impatient.resolve);
+      void sleep(drainMs, undefined, { ref: false }).then(impatient.resolve);
     firstAt ??= Date.now();
     if (Date.now() - firstAt > ECHO_MS) impatient.resolve();
     requested.abort();

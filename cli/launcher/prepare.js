@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import { provideNode } from './node.js';
-import { provideRe2 } from './re2.js';
 import { projectRoot, runStep } from './shell.js';
 import { whenChanged } from './stamp.js';
+
+/** Inside someone's `npm install --global` or `npm pack --dry-run`, npm inherits those flags. */
+const OWN_INSTALL = ['--global=false', '--dry-run=false'];
 
 /** @param {string} name */
 export function packageProgram(name) {
@@ -13,14 +15,18 @@ export function packageProgram(name) {
 export function preparePackages() {
   const node = provideNode();
   whenChanged('node_modules/.sluice-stamp', ['package-lock.json'], () =>
-    runStep('Installing packages', 'npm', ['ci', '--ignore-scripts', '--include=dev']),
+    runStep('Installing packages', 'npm', [
+      'ci',
+      '--ignore-scripts',
+      '--include=dev',
+      ...OWN_INSTALL,
+    ]),
   );
   return node;
 }
 
 /** @param {string} node */
 export function prepareBuild(node) {
-  provideRe2(node);
   whenChanged('build/workflows.stamp', ['package-lock.json', 'workflows'], () =>
     runStep('Bundling the workflows', node, ['cli/bundle-workflows.ts']),
   );

@@ -7,6 +7,9 @@ import { fileURLToPath } from 'node:url';
 
 export const projectRoot = fileURLToPath(new URL('../..', import.meta.url));
 
+/** The built form of Sluice, which the npm package and the image ship. */
+export const packageFolder = join(projectRoot, 'build', 'package');
+
 export const cacheFolder = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'sluice');
 
 /** A fault of the machine that the user can mend. It is shown as one sentence, with no stack. */

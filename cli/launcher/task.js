@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { provideChromium } from './chromium.js';
 import { exitWith, handOver } from './hand-over.js';
 import { packageProgram, prepareBuild, preparePackages } from './prepare.js';
+import { provideRe2 } from './re2.js';
 import { announce, projectRoot, SetupError } from './shell.js';
 
 /** @typedef {{ program: string, args: string[], folder?: string }} Command */
@@ -22,6 +23,7 @@ const inConsole = (command) => ({ ...command, folder: 'console' });
 /** @param {string} node */
 function prepareToRun(node) {
   process.env.SLUICE_OFFLINE = '1';
+  provideRe2(node);
   prepareBuild(node);
   process.env.SLUICE_TEST_BROWSER = provideChromium();
 }
@@ -45,6 +47,10 @@ const tasks = {
   bench(node, args) {
     prepareToRun(node);
     return [{ program: node, args: ['test/bench/main.ts', ...args] }];
+  },
+  pack(node) {
+    prepareBuild(node);
+    return [{ program: node, args: ['--no-warnings', 'cli/pack.ts'] }];
   },
   lint: () => [
     inConsole(tool('svelte-kit', 'sync')),

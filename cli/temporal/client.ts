@@ -8,17 +8,18 @@ import {
   TASK_QUEUE,
 } from '../../workflows/names.ts';
 import { catalogWorkflows } from './catalog.ts';
+import type { TemporalConnection } from './connection.ts';
 
 const DEADLINE_MS = 10_000;
 
 /** Connects on first use, so that Sluice starts and serves calls while Temporal is away. */
 export function temporalClient(
-  address: string,
+  server: TemporalConnection,
   namespace: string,
   stack: AsyncDisposableStack,
 ): Client {
   const connection = Connection.lazy({
-    address,
+    ...server,
     channelArgs: { 'grpc.max_reconnect_backoff_ms': 2_000, 'grpc.enable_http_proxy': 0 },
   });
   stack.defer(() => connection.close());

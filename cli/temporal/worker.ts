@@ -9,13 +9,14 @@ import { followAnnouncements } from '../../core/checks/announcements.ts';
 import type { Services } from '../../core/services.ts';
 import { TASK_QUEUE } from '../../workflows/names.ts';
 import type { Settings } from '../settings.ts';
+import type { TemporalConnection } from './connection.ts';
 import { ensureSchedules } from './schedules.ts';
 import { WORKFLOW_BUNDLE } from './workflow-bundle.ts';
 
 const RECONNECT_MS = 1_000;
 
 interface Temporal {
-  address: string;
+  server: TemporalConnection;
   client: Client;
 }
 
@@ -47,7 +48,7 @@ async function work(
 ): Promise<void> {
   const { stopping } = services;
   await using stack = new AsyncDisposableStack();
-  const connection = await NativeConnection.connect({ address: temporal.address });
+  const connection = await NativeConnection.connect(temporal.server);
   stack.defer(() => connection.close());
   await ensureSchedules(temporal.client, settings);
 

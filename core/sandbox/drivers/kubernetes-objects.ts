@@ -118,7 +118,7 @@ function podFor(plan: PodPlan): V1PodSpec {
       sysctls: [{ name: 'net.ipv4.ip_unprivileged_port_start', value: '0' }],
     },
     initContainers: [
-      { ...confined(plan, NETWORK_CHECK), command: ['node', '--eval', CHECK_NETWORK] },
+      confined(plan, { name: NETWORK_CHECK, command: ['node', '--eval', CHECK_NETWORK] }),
       runnerFor(plan, 'install'),
     ],
     containers: [runnerFor(plan, 'serve')],
@@ -131,8 +131,8 @@ function podFor(plan: PodPlan): V1PodSpec {
 }
 
 function runnerFor(plan: PodPlan, phase: Phase): V1Container {
-  return {
-    ...confined(plan, phase),
+  return confined(plan, {
+    name: phase,
     env: [
       { name: 'SLUICE_RUNNER_PORT', value: String(RUNNER_PORT) },
       {
@@ -144,16 +144,19 @@ function runnerFor(plan: PodPlan, phase: Phase): V1Container {
       { name: 'package', mountPath: PACKAGE_FOLDER, readOnly: phase === 'serve' },
       { name: `${phase}-tmp`, mountPath: '/tmp' },
     ],
-  };
+  });
 }
 
-function confined({ image, spec: { limits } }: PodPlan, name: string): V1Container {
+function confined(
+  { image, spec: { limits } }: PodPlan,
+  own: Pick<V1Container, 'name' | 'command' | 'env' | 'volumeMounts'>,
+): V1Container {
   const amounts = (cpus: number, bytes: number) => ({
     cpu: `${Math.ceil(cpus * 1000)}m`,
     memory: String(bytes),
   });
   return {
-    name,
+    ...own,
     image,
     // Left out, the requests would equal the limits, and every idle server would hold a whole CPU.
     resources: {
