@@ -1,5 +1,5 @@
-// Writes the released form of Sluice to build/package. Node strips no types inside node_modules, so
-// it is JavaScript, laid out as the checkout is and with every line where its source has it.
+// Writes the released form of Sluice to build/package, or to the folder given. Node strips no types
+// inside node_modules, so it is JavaScript, with every file and line where its source has it.
 import {
   cpSync,
   existsSync,
@@ -36,11 +36,11 @@ function asJavaScript(source: string): string {
   });
 }
 
-rmSync(packageFolder, { recursive: true, force: true });
-for (const path of COPIED)
-  cpSync(join(projectRoot, path), join(packageFolder, path), { recursive: true });
+const [output = packageFolder] = process.argv.slice(2);
+if (output === packageFolder) rmSync(output, { recursive: true, force: true });
+for (const path of COPIED) cpSync(join(projectRoot, path), join(output, path), { recursive: true });
 for (const source of globSync(SOURCES, { cwd: projectRoot })) {
-  const target = join(packageFolder, source.replace(/\.ts$/, '.js'));
+  const target = join(output, source.replace(/\.ts$/, '.js'));
   mkdirSync(dirname(target), { recursive: true });
   writeFileSync(target, asJavaScript(source));
 }
