@@ -96,7 +96,7 @@ describe('the chart', () => {
 });
 
 describe('the driver', () => {
-  afterEach(() => expect.poll(objects).toEqual([]));
+  afterEach(() => expect.poll(async () => (await objects()).map(({ metadata }) => metadata.name)).toEqual([]));
 
   test('installs, serves, keeps secrets out of the cluster and dials only declared hosts', async () => {
     const [declared, other] = await Promise.all([startListener(), startListener()]);
@@ -259,6 +259,6 @@ describe('the driver', () => {
     expect(await sites()).toEqual(['foreign', 'starting']);
     await prepare(await open(), 'starting');
     expect(await sites()).toEqual(['foreign', 'starting']);
-    await Promise.all([driver.remove('starting'), stranger.removeOrphans([])]);
+    await Promise.all([driver.remove('starting'), stranger.remove('foreign')]);
   });
 });
