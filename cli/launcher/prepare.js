@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { provideNode } from './node.js';
 import { projectRoot, runStep } from './shell.js';
@@ -14,6 +15,9 @@ export function packageProgram(name) {
 /** @returns {string} the Node to run Sluice with */
 export function preparePackages() {
   const node = provideNode();
+  // npm runs `prepare` at the end of its own install, and before it packs a git URL.
+  const npmHasInstalled = ['install', 'ci'].includes(process.env.npm_command ?? '');
+  if (npmHasInstalled && existsSync(packageProgram('vite'))) return node;
   whenChanged('node_modules/.sluice-stamp', ['package-lock.json'], () =>
     runStep('Installing packages', 'npm', [
       'ci',

@@ -80,8 +80,9 @@ test('an API and two workers run an approved action, and stop cleanly', async ()
     ...own,
   });
   const up = (name, own?) => {
-    const { build, entrypoint = build ? ['sluice'] : [], command } = services[name];
-    const [first, ...args] = [...(entrypoint ?? ['sluice']), ...command].map(asOnLoopback);
+    const { build, entrypoint, command } = services[name];
+    const imageEntrypoint = build ? ['sluice'] : [];
+    const [first, ...args] = [...(entrypoint ?? imageEntrypoint), ...command].map(asOnLoopback);
     return scratch.start(first, args, { env: environmentOf(name, own) });
   };
 

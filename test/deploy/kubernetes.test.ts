@@ -96,7 +96,9 @@ describe('the chart', () => {
 });
 
 describe('the driver', () => {
-  afterEach(() => expect.poll(async () => (await objects()).map(({ metadata }) => metadata.name)).toEqual([]));
+  afterEach(() =>
+    expect.poll(async () => (await objects()).map(({ metadata }) => metadata.name)).toEqual([]),
+  );
 
   test('installs, serves, keeps secrets out of the cluster and dials only declared hosts', async () => {
     const [declared, other] = await Promise.all([startListener(), startListener()]);

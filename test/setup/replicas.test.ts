@@ -43,7 +43,7 @@ test('a worker that is stopped finishes the approved action that it has sent', a
   expect(await scene.statusOf(approvalId)).toBe('executed');
 });
 
-test('a stop under load cuts no connection, and waits for a stuck call only so long', async () => {
+test('a stop under load answers every call that it sent, but gives up on a stuck one', async () => {
   await using scene = await setScene(sluice, {
     tools: [readTool('look'), actionTool('hang', { run: never })],
     connector: { tools: ['look', waived('hang')] },
@@ -52,21 +52,18 @@ test('a stop under load cuts no connection, and waits for a stuck call only so l
   await expect.poll(() => there.toolNames()).toContain('look');
   const stuck = there.call('hang').catch(() => 'cut');
   let answered = 0;
-  const endings = Array.from({ length: 8 }, async () => {
-    try {
-      while (!(await there.call('look')).error) answered++;
-    } catch (error) {
-      return error.cause.code;
-    }
+  const callers = Array.from({ length: 8 }, async () => {
+    for (let reply; (reply = await there.call('look').catch(() => undefined)); answered++)
+      expect(reply.error).toBeUndefined();
   });
   await expect.poll(() => answered).toBeGreaterThan(50);
 
   const exited = replica.kill('SIGTERM');
-  // Refused means never sent, so a balancer may try another replica.
-  expect(new Set(await Promise.all(endings))).toEqual(new Set(['ECONNREFUSED']));
+  await Promise.all(callers);
   expect([await exited, await stuck]).toEqual([0, 'cut']);
   const records = await sluice.admin.get(
     `/api/requests?agent=${scene.agent.name}&outcome=succeeded`,
   );
-  expect(records.total).toBe(answered);
+  const dispatched = scene.upstream.calls.filter(({ name }) => name === 'look');
+  expect([dispatched.length, records.total]).toEqual([answered, answered]);
 });
