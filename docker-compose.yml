@@ -144,14 +144,13 @@ services:
     image: temporalio/admin-tools:1.31.0
     environment:
       TEMPORAL_ADDRESS: temporal:7233
-      TEMPORAL_NAMESPACE: sluice
     command:
       - sh
       - -c
       - |
         for attempt in $$(seq 60); do
-          temporal operator namespace describe && exit
-          temporal operator namespace create --retention 168h || sleep 2
+          temporal operator namespace describe --namespace sluice && exit
+          temporal operator namespace create --namespace sluice --retention 168h || sleep 2
         done
         exit 1
     depends_on:
