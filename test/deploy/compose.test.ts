@@ -89,7 +89,8 @@ test('an API and two workers run an approved action, and stop cleanly', async ()
   up('mongodb');
   await setUpMongo(`127.0.0.1:${mongoPort}`, services.mongodb.environment);
   // Every `docker compose up` runs it again.
-  for (const _ of ['first', 'second']) expect(await up('temporal-namespace').exited).toBe(0);
+  for (const time of ['first', 'second'])
+    expect(await up('temporal-namespace').exited, time).toBe(0);
 
   const healthCheck = JSON.parse(
     /^HEALTHCHECK .*? CMD (\[[^]+?\])$/m.exec(read('Dockerfile'))[1].replace('\\\n', ''),

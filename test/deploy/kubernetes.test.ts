@@ -5,6 +5,9 @@ import { driverOver } from '../../core/sandbox/drivers/confined.ts';
 import { Kubernetes } from '../../core/sandbox/drivers/kubernetes.ts';
 import { startRegistry } from '../sandbox/support/registry.ts';
 import { LIMITS, openSession, startListener, TOKEN } from '../sandbox/support/sandboxes.ts';
+import { wireClient } from '../support/agent.ts';
+import { textOf } from '../support/scene.ts';
+import { startSluice } from '../support/sluice.ts';
 import { CHART, startCluster } from './support/cluster.ts';
 import { startKubelet } from './support/kubelet.ts';
 import { useScratch } from './support/programs.ts';
@@ -34,7 +37,10 @@ const probe = await registry.publish('probe');
 const outbound = new Outbound([]);
 process.env.KUBECONFIG = worker.kubeconfig;
 process.env.npm_config_registry = registry.url;
-afterAll(() => Promise.all([registry.close(), outbound.close()]));
+afterAll(() => {
+  registry.close();
+  return outbound.close();
+});
 
 const open = (options?) =>
   Kubernetes.open({ instance: 'one', image: IMAGE, namespace: NAMESPACE, ...options });
@@ -134,6 +140,29 @@ describe('the driver', () => {
     await server.stop();
     expect(await server.ended).toBeUndefined();
   });
+
+  test("serves an agent's call through an API and a worker that have the chart's settings", async () => {
+    const [pod] = await cluster.list('/api/v1/namespaces/sluice/pods');
+    const settings = pod.spec.containers[0].env.filter(
+      ({ name, value }) => value && name.startsWith('SLUICE_SANDBOX_'),
+    );
+    const env = Object.fromEntries(settings.map(({ name, value }) => [name, value]));
+    await using api = await startSluice({ role: 'api', env });
+    await using _ = await api.replica({
+      role: 'worker',
+      env: { KUBECONFIG: worker.kubeconfig, npm_config_registry: registry.url },
+    });
+    const stdio = { runner: 'npx', package: probe };
+    await api.admin.post('/api/connectors', { name: 'local', stdio, accept_risk: true });
+    const { name, key } = await api.admin.addAgent(['connector:local']);
+
+    expect(textOf(await wireClient(api, key).call('local__echo', { value: 7 }))).toBe(
+      '{"value":7}',
+    );
+    await api.admin.delete(`/api/agents/${name}`);
+    await api.admin.delete('/api/connectors/local');
+    await expect.poll(objects).toHaveLength(0);
+  }, 180_000);
 
   test('a server that the kernel kills ran out of memory', async () => {
     const server = await start('greedy');

@@ -32,7 +32,9 @@ async function expectDemoToRunGovernedCalls(program) {
   try {
     const key = /Bearer ([^"]+)/.exec(await demo.printed('Ctrl-C'))[1];
     const [agent, admin] = [wireClient({ url }, key), adminClient(url, ADMIN_TOKEN)];
-    expect(textOf(await agent.call('shop__get_order', { order_id: 'A-1001' }))).toContain('Desk lamp');
+    expect(textOf(await agent.call('shop__get_order', { order_id: 'A-1001' }))).toContain(
+      'Desk lamp',
+    );
     const [waiting] = (await admin.get('/api/approvals?status=pending')).items;
     await admin.decide(waiting.id, 'approve');
     expect(textOf(await agent.collect(waiting.id))).toContain('refunded');
