@@ -5,7 +5,7 @@ import { accountStateOf, tokenHeaderOf } from '../../core/accounts/model.ts';
 import type { Connector, RemoteConnector } from '../../core/connectors/model.ts';
 import { type Grant, usesOAuth, usesOwnAccounts } from '../../core/oauth/model.ts';
 import { rowOrNotFound } from '../../core/organization/draft.ts';
-import { maySeeConnector } from '../../core/people/connectors.ts';
+import { managesConnector, maySeeConnector } from '../../core/people/connectors.ts';
 import type { Principal } from '../../core/people/model.ts';
 import { Problem } from '../../core/problem.ts';
 import type { Services } from '../../core/services.ts';
@@ -79,7 +79,18 @@ export const accountHandlers: Handlers<typeof contract.accountRoutes> = {
 
   'POST /api/accounts/{connector}/authorize': async ({ params, principal, services }) => {
     const connector = offered(services, principal, params.connector);
-    return { authorize_url: await authorizeAccount(services, connector, principal.id) };
+    try {
+      return { authorize_url: await authorizeAccount(services, connector, principal.id) };
+    } catch (error) {
+      const isDiagnostic = error instanceof Problem && error.code !== 'not_oauth';
+      if (!isDiagnostic || managesConnector(principal, connector)) throw error;
+      const advice = 'Try again, or ask an admin, who is shown the cause.';
+      throw new Problem(
+        error.status,
+        error.code,
+        `The vendor's sign-in is not available. ${advice}`,
+      );
+    }
   },
 
   'PUT /api/accounts/{connector}': async ({ params, body, principal, services }) => {

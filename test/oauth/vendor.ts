@@ -144,6 +144,7 @@ function providerFor(vendor, resource, clients) {
     if (route !== 'token') return;
     if (params?.grant_type === 'refresh_token') vendor.refreshes++;
     if (ctx.body.access_token) vendor.issued.push((ctx.body = { ...ctx.body, ...vendor.answer }));
+    await vendor.beforeTokenAnswer?.();
   });
   return provider;
 }
@@ -172,26 +173,30 @@ async function askConsent(provider, request, response) {
   }
   if (request.url.endsWith('?deny'))
     return provider.interactionFinished(request, response, { error: 'access_denied' });
-  const grant = new provider.Grant({ accountId: 'account', clientId: params.client_id });
+  const accountId = new URL(request.url, 'http://vendor').searchParams.get('account') ?? 'account';
+  const grant = new provider.Grant({ accountId, clientId: params.client_id });
   grant.addOIDCScope('offline_access');
   grant.addResourceScope(params.resource, params.scope);
   return provider.interactionFinished(request, response, {
-    login: { accountId: 'account' },
+    login: { accountId },
     consent: { grantId: await grant.save() },
   });
 }
 
 /** Does what a person does at the vendor's site. @returns the address they are sent back to */
-export async function consent(authorizeUrl, { deny = false } = {}) {
+export async function consent(authorizeUrl, { deny = false, account = 'account' } = {}) {
   const cookies = new Map();
   let url = new URL(authorizeUrl);
   while (url.pathname !== '/api/oauth/callback') {
     const isForm = url.pathname.startsWith('/consent/');
-    const response = await fetch(isForm && deny ? `${url.href}?deny` : url, {
-      method: isForm ? 'POST' : 'GET',
-      redirect: 'manual',
-      headers: { cookie: [...cookies.values()].join('; ') },
-    });
+    const response = await fetch(
+      isForm ? `${url.href}?${deny ? 'deny' : `account=${account}`}` : url,
+      {
+        method: isForm ? 'POST' : 'GET',
+        redirect: 'manual',
+        headers: { cookie: [...cookies.values()].join('; ') },
+      },
+    );
     for (const cookie of response.headers.getSetCookie())
       cookies.set(cookie.split('=')[0], cookie.split(';')[0]);
     const location = response.headers.get('location');

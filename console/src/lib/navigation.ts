@@ -5,6 +5,7 @@ import FileCode from '@lucide/svelte/icons/file-code';
 import House from '@lucide/svelte/icons/house';
 import Inbox from '@lucide/svelte/icons/inbox';
 import KeyRound from '@lucide/svelte/icons/key-round';
+import Link2 from '@lucide/svelte/icons/link-2';
 import Plug from '@lucide/svelte/icons/plug';
 import ScanSearch from '@lucide/svelte/icons/scan-search';
 import ScrollText from '@lucide/svelte/icons/scroll-text';
@@ -53,6 +54,7 @@ export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
         permission: MANAGE,
         badge: InboxCount,
       },
+      { label: 'My connections', href: '/connections', icon: Link2 },
     ],
   },
   {

@@ -39,6 +39,8 @@
 
 {#if agent.may_change}
   <Button onclick={() => (editing = { opened: agent, settings: settingsOf(agent) })}>Edit</Button>
+{/if}
+{#if agent.may_change && !agent.client}
   <ConfirmButton
     label="Replace key"
     question="Replace the key of {agent.name}?"
@@ -48,7 +50,8 @@
   </ConfirmButton>
 {/if}
 <ConfirmButton label="Revoke" question="Revoke {agent.name}?" onconfirm={revoke}>
-  Its key stops working at once, and the agent is deleted. The records of its calls stay.
+  {agent.client ? 'The client is signed out' : 'Its key stops working'} at once, and the agent is deleted.
+  The records of its calls stay.
 </ConfirmButton>
 {#if editing}
   <Dialog title="Edit {agent.name}" wide onclose={close}>

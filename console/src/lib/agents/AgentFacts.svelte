@@ -8,6 +8,7 @@
   import Badge from '#lib/ui/Badge.svelte';
   import Fact from '#lib/ui/Fact.svelte';
   import Facts from '#lib/ui/Facts.svelte';
+  import Untrusted from '#lib/ui/Untrusted.svelte';
 
   const { agent }: { agent: Agent } = $props();
   const limits = $derived(Object.entries(agent.authority).filter(([, level]) => level !== 'allow'));
@@ -37,6 +38,13 @@
     <Fact label="Rate limit">{agent.rate_limit ? rate(agent.rate_limit) : 'None'}</Fact>
     <Fact label="Tool search">{agent.tool_search ? 'On' : 'Off'}</Fact>
     <Fact label="Approval wait">{agent.approval_wait_s} s</Fact>
-    <Fact label="Key"><code>…{agent.key_hint}</code></Fact>
+    {#if agent.client}
+      <Fact label="Signed-in client">
+        <Untrusted text={agent.client.name} />
+        <span class="muted">· <Untrusted text={agent.client.redirect_uri} /></span>
+      </Fact>
+    {:else}
+      <Fact label="Key"><code>…{agent.key_hint}</code></Fact>
+    {/if}
   </Facts>
 </div>

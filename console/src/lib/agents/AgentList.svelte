@@ -33,7 +33,11 @@
             </td>
             <td>{agent.team}</td>
             <td class="wide-only"><GrantSummary grants={agent.policy} /></td>
-            <td><code class="muted">…{agent.key_hint}</code></td>
+            <td>
+              {#if agent.client}<span class="muted">Signed in</span>{:else}<code class="muted">
+                  …{agent.key_hint}
+                </code>{/if}
+            </td>
             <td class="wide-only muted"><Time at={agent.created_at} /></td>
           </tr>
         {/each}

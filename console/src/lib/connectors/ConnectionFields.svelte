@@ -1,7 +1,9 @@
 <script lang="ts">
+  import OwnAccountsField from '#lib/accounts/OwnAccountsField.svelte';
   import type { ApiError } from '#lib/api/client.ts';
   import { TRANSPORTS } from '#lib/labels.ts';
   import OAuthFields from '#lib/oauth/OAuthFields.svelte';
+  import { managesSettings } from '#lib/session.ts';
   import Options from '#lib/ui/Options.svelte';
   import SelectField from '#lib/ui/SelectField.svelte';
   import TextField from '#lib/ui/TextField.svelte';
@@ -67,3 +69,6 @@
 {/if}
 {#if draft.auth === 'oauth'}<OAuthFields bind:oauth={draft.oauth} />{/if}
 {#if draft.auth !== 'none'}<HeaderFields bind:headers={draft.headers} />{/if}
+{#if draft.auth !== 'none' && managesSettings()}
+  <OwnAccountsField bind:checked={draft.ownAccounts} />
+{/if}

@@ -15,6 +15,7 @@ export interface ConnectionDraft {
   };
   /** `stored` is the vault's reference, for a secret that is kept while its value is left empty. */
   headers: { name: string; value: string; secret: boolean; stored?: string }[];
+  ownAccounts: boolean;
   timeoutSeconds: number;
 }
 
@@ -26,6 +27,7 @@ export function blankConnection(): ConnectionDraft {
     token: '',
     oauth: oauthDraftOf(null),
     headers: [],
+    ownAccounts: false,
     timeoutSeconds: 60,
   };
 }
@@ -46,6 +48,7 @@ export function draftOf({
   auth,
   oauth,
   headers,
+  own_accounts,
   timeout_s,
 }: Connector): ConnectionDraft {
   return {
@@ -57,6 +60,7 @@ export function draftOf({
     headers: headers.map((header) =>
       header.secret ? { ...header, value: '', stored: header.value } : { ...header },
     ),
+    ownAccounts: own_accounts,
     timeoutSeconds: timeout_s,
   };
 }
@@ -69,6 +73,7 @@ export function bodyOf({
   token,
   oauth,
   headers,
+  ownAccounts,
   timeoutSeconds,
 }: ConnectionDraft): Omit<Body<'POST /api/connectors/test'>, 'stdio'> & { url: string } {
   const filled = auth === 'none' ? [] : headers.filter(({ name, value }) => name || value);
@@ -82,6 +87,7 @@ export function bodyOf({
     oauth: auth === 'oauth' ? { ...app, scope: oauth.scope } : undefined,
     token: (auth === 'token' && token) || undefined,
     headers: filled.map(({ name, value, secret }) => ({ name, value, secret })),
+    own_accounts: auth !== 'none' && ownAccounts,
     timeout_s: timeoutSeconds,
   };
 }

@@ -22,7 +22,12 @@
 </script>
 
 {#if authorization}
-  <Section title="Authorization" description="Agents act as the account that authorized it.">
+  <Section
+    title="Authorization"
+    description={connector.own_accounts
+      ? 'This account only lists the tools. No call uses it.'
+      : 'Agents act as the account that authorized it.'}
+  >
     {#snippet actions()}
       <Button
         variant={isNeeded ? 'primary' : 'secondary'}

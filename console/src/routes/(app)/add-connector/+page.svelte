@@ -33,7 +33,12 @@
   // A result counts only for the connection that was tested.
   let lastTest = $state.raw<{ of: string; result: Reply<'POST /api/connectors/test'> }>();
   const typed = $derived(
-    JSON.stringify({ ...bodyOf(connection), timeout_s: undefined, oauth: undefined }),
+    JSON.stringify({
+      ...bodyOf(connection),
+      timeout_s: undefined,
+      oauth: undefined,
+      own_accounts: undefined,
+    }),
   );
   const result = $derived(lastTest?.of === typed ? lastTest.result : undefined);
   const offer = $derived(result?.ok ? undefined : result?.oauth);

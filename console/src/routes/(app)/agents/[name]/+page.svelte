@@ -28,7 +28,7 @@
         The organization’s file declares this agent. Change it there.
       </Notice>{/if}
     <AgentFacts {agent} />
-    {#if agent.may_change}<ConnectClient
+    {#if agent.may_change && !agent.client}<ConnectClient
         name={agent.name}
         key={replaced?.name === agent.name ? replaced.key : undefined}
       />{/if}

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import ConnectedPeople from '#lib/accounts/ConnectedPeople.svelte';
   import { read } from '#lib/api/queries.ts';
   import Declare from '#lib/config/Declare.svelte';
   import GatewayStatus from '#lib/config/GatewayStatus.svelte';
@@ -9,6 +10,7 @@
   import { connectorStatus } from '#lib/labels.ts';
   import Authorization from '#lib/oauth/Authorization.svelte';
   import { awaitsFirstReview } from '#lib/oauth/review.ts';
+  import { managesSettings } from '#lib/session.ts';
   import ToolReview from '#lib/tools/ToolReview.svelte';
   import Badge from '#lib/ui/Badge.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
@@ -47,6 +49,7 @@
     <ChangedInstructions {connector} />
     <ConnectorFacts {connector} />
     <Authorization {connector} />
+    {#if connector.own_accounts && managesSettings()}<ConnectedPeople name={connector.name} />{/if}
     {#if !awaitsFirstReview(connector)}<ToolReview {connector} />{/if}
     {#if connector.source === 'file' || isFilesOnly}{#key connector.name}<Declare
           {connector}

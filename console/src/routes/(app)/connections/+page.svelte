@@ -1,0 +1,9 @@
+<script lang="ts">
+  import OwnAccounts from '#lib/accounts/OwnAccounts.svelte';
+  import SignedInClients from '#lib/inbound/SignedInClients.svelte';
+  import PageHeader from '#lib/ui/PageHeader.svelte';
+</script>
+
+<PageHeader title="My connections" />
+<OwnAccounts />
+<SignedInClients />
