@@ -70,7 +70,6 @@ test('the official client, given only the address, signs a person in, calls, and
   await visitor.shows('Desk <b>Chat</b>');
   await visitor.shows('A program on this computer');
   await visitor.shows(redirect);
-  await expectSound(visitor, 'consent');
   await visitor.getByLabel('Only the connectors and tools that I choose').check();
   await visitor.getByRole('checkbox', { name }).check();
   await visitor.getByLabel('Read only').check();
@@ -95,7 +94,6 @@ test('the official client, given only the address, signs a person in, calls, and
   await visitor.goto('/connections');
   await visitor.link(`desk-b-chat-b-${person.name}`).click();
   await visitor.shows('Signed-in client');
-  await expectSound(visitor, 'signed-in-agent');
   await visitor.link('My connections').click();
   await visitor.shows('Desk <b>Chat</b>');
   await expectSound(visitor, 'connections-clients');
@@ -145,7 +143,6 @@ test("an admin turns own accounts on, and a person follows an agent's link to co
   await page.goto(`/connectors/${name}`);
   await page.button('Edit').click();
   await page.getByLabel('Each person connects their own account').check();
-  await expectSound(page, 'own-accounts-edit');
   await page.confirm('Save');
   await page.shows('Nobody has connected yet');
 

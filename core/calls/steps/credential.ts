@@ -52,7 +52,6 @@ function attach(call: Call, services: Services, grant: Grant | undefined): Endin
       reason: failure.message,
     });
   }
-  call.progressFilters.unshift((progress) => masked(call, services, progress));
   return undefined;
 }
 

@@ -9,7 +9,6 @@
   import Loaded from '#lib/ui/Loaded.svelte';
   import LoadMore from '#lib/ui/LoadMore.svelte';
   import Section from '#lib/ui/Section.svelte';
-  import Table from '#lib/ui/Table.svelte';
   import Time from '#lib/ui/Time.svelte';
   import { ACCOUNT_STATES } from './words.ts';
 
@@ -27,30 +26,28 @@
   <Loaded {query}>
     {#snippet children({ items })}
       {#if items.length > 0}
-        <Table label="Own accounts">
-          {#snippet head()}
-            <th>Person</th><th>State</th><th class="wide-only">Connected</th>
-            <th><span class="visually-hidden">Actions</span></th>
-          {/snippet}
+        <div class="panel divided">
           {#each items as item (item.person)}
-            <tr>
-              <td>{item.name} <span class="muted wide-only">{item.email}</span></td>
-              <td><Badge {...ACCOUNT_STATES[item.state]} /></td>
-              <td class="wide-only muted">
-                {#if item.connected_at}<Time at={item.connected_at} />{/if}
-              </td>
-              <td>
-                <ConfirmButton
-                  label="Disconnect"
-                  question="Disconnect the account of {item.name}?"
-                  onconfirm={() => disconnect(item.person)}
-                >
-                  Their agents can no longer call {name}, until they connect an account again.
-                </ConfirmButton>
-              </td>
-            </tr>
+            <div class="padded row spread">
+              <div>
+                <div class="row">
+                  <strong>{item.name}</strong><Badge {...ACCOUNT_STATES[item.state]} />
+                </div>
+                <p class="small muted">
+                  {#if item.email}{item.email} ·{/if}
+                  {#if item.connected_at}connected <Time at={item.connected_at} />{/if}
+                </p>
+              </div>
+              <ConfirmButton
+                label="Disconnect"
+                question="Disconnect the account of {item.name}?"
+                onconfirm={() => disconnect(item.person)}
+              >
+                Their agents can no longer call {name}, until they connect an account again.
+              </ConfirmButton>
+            </div>
           {/each}
-        </Table>
+        </div>
         <LoadMore {query} />
       {:else}
         <EmptyState

@@ -34,7 +34,7 @@
     {#snippet children(all)}
       {#if hasEverything}
         <p class="small muted">
-          Today that is {names.slice(0, MOST_NAMED).join(', ') || 'nothing'}{names.length >
+          Today it would reach {names.slice(0, MOST_NAMED).join(', ') || 'nothing'}{names.length >
           MOST_NAMED
             ? ` and ${names.length - MOST_NAMED} more`
             : ''}. What is added later counts too.

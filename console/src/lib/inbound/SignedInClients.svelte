@@ -5,7 +5,6 @@
   import ConfirmButton from '#lib/ui/ConfirmButton.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
   import Section from '#lib/ui/Section.svelte';
-  import Table from '#lib/ui/Table.svelte';
   import Time from '#lib/ui/Time.svelte';
   import { toast } from '#lib/ui/toasts.svelte.ts';
   import Untrusted from '#lib/ui/Untrusted.svelte';
@@ -27,30 +26,27 @@
   <Loaded {query}>
     {#snippet children(clients)}
       {#if clients.length > 0}
-        <Table label="Your clients">
-          {#snippet head()}
-            <th>Client</th><th>Agent</th><th class="wide-only">Team</th>
-            <th class="wide-only">Signed in</th>
-            <th><span class="visually-hidden">Actions</span></th>
-          {/snippet}
+        <div class="panel divided">
           {#each clients as { name, agent, team, created_at } (agent)}
-            <tr>
-              <td><Untrusted text={name} /></td>
-              <td><a href="/agents/{agent}">{agent}</a></td>
-              <td class="wide-only">{team}</td>
-              <td class="wide-only muted"><Time at={created_at} /></td>
-              <td>
-                <ConfirmButton
-                  label="Revoke"
-                  question="Revoke {agent}?"
-                  onconfirm={() => revoke(agent)}
-                >
-                  The client is signed out at once. The records of its calls stay.
-                </ConfirmButton>
-              </td>
-            </tr>
+            <div class="padded row spread">
+              <div>
+                <strong><Untrusted text={name} /></strong>
+                <p class="small muted">
+                  <a href="/agents/{agent}">{agent}</a> in {team} · signed in <Time
+                    at={created_at}
+                  />
+                </p>
+              </div>
+              <ConfirmButton
+                label="Revoke"
+                question="Revoke {agent}?"
+                onconfirm={() => revoke(agent)}
+              >
+                The client is signed out at once. The records of its calls stay.
+              </ConfirmButton>
+            </div>
           {/each}
-        </Table>
+        </div>
       {/if}
     {/snippet}
   </Loaded>
