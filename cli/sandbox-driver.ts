@@ -11,13 +11,17 @@ import { provideBwrap, provideUv, toolchainFor } from './sandbox-tools.ts';
 
 export interface DriverOptions {
   /** `auto` is Docker when an engine answers (`DOCKER_HOST`), else bubblewrap. */
-  choice: 'auto' | 'docker' | 'bubblewrap';
+  choice: 'auto' | 'docker' | 'bubblewrap' | 'kubernetes' | 'off';
   /** Tells this Sluice's sandboxes from another's: a few lower-case letters and digits. */
   instance: string;
   /** Where bubblewrap keeps installs. */
   folder: string;
   /** A ready runner image, in place of the one that Docker builds on first use. */
   image?: string;
+  /** Where Kubernetes runs them. */
+  namespace?: string;
+  /** Where sandboxes are offered to Sluice's processes. */
+  host?: string;
   outbound: Outbound;
 }
 
@@ -26,7 +30,7 @@ export function chooseDriver(options: DriverOptions): SandboxDriver {
   let chosen: Promise<SandboxDriver> | undefined;
   const driver = () =>
     (chosen ??= findConfinement(options).then(
-      (confinement) => driverOver(confinement, { outbound: options.outbound, findUv: provideUv }),
+      (confinement) => driverOver(confinement, { ...options, findUv: provideUv }),
       (error: unknown) => {
         chosen = undefined;
         throw error;
@@ -35,7 +39,9 @@ export function chooseDriver(options: DriverOptions): SandboxDriver {
   /** Clearing up is no reason to install bubblewrap, or to complain that there is no driver. */
   const driverWithLeftovers = async () => {
     const mayHaveAny =
-      chosen !== undefined || options.choice === 'docker' || existsSync(ownFolder(options));
+      chosen !== undefined ||
+      ['docker', 'kubernetes'].includes(options.choice) ||
+      existsSync(ownFolder(options));
     return mayHaveAny ? driver().catch(() => undefined) : undefined;
   };
   return {
@@ -47,7 +53,13 @@ export function chooseDriver(options: DriverOptions): SandboxDriver {
 }
 
 async function findConfinement(options: DriverOptions): Promise<Confinement> {
+  if (options.choice === 'off')
+    throw new SandboxFailure('no_driver', 'Local servers are turned off by SLUICE_SANDBOX_DRIVER.');
   if (options.choice === 'bubblewrap') return openBubblewrap(options);
+  if (options.choice === 'kubernetes') {
+    const { Kubernetes } = await import('../core/sandbox/drivers/kubernetes.ts');
+    return Kubernetes.open(options);
+  }
   const { DockerEngine } = await import('../core/sandbox/drivers/docker.ts');
   const engine = await DockerEngine.open(options).catch((error: Error) => {
     if (options.choice === 'auto') return undefined;

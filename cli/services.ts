@@ -29,6 +29,7 @@ import { Payloads } from '../core/vault/payloads.ts';
 import { unlockVault } from '../core/vault/vault.ts';
 import { createCatalog } from './catalog.ts';
 import { secretKeyOf } from './embedded/backends.ts';
+import { createSandboxes } from './sandboxes.ts';
 import type { Settings } from './settings.ts';
 
 interface Wiring {
@@ -98,6 +99,7 @@ export async function createServices(
     grants: new OAuthGrants(foundation),
     rateLimits: new RateLimits(foundation),
     runs: new Runs(foundation),
+    sandboxes: createSandboxes(foundation, settings),
     spend: new Spend(foundation),
     toolSearch: new ToolSearch(organization.snapshot),
   };
@@ -110,6 +112,7 @@ export async function createServices(
   relay.follow(following.signal);
   stack.defer(async () => {
     following.abort();
+    await services.sandboxes.close();
     services.upstreams.close();
     await outbound.close();
   });

@@ -12,6 +12,18 @@ function seconds(fallback: number): z.ZodDefault<z.ZodCoercedNumber> {
   return z.coerce.number({ error }).min(1).max(A_YEAR_SECONDS).default(fallback);
 }
 
+function bytes(fallback: string, leastMiB: number): z.ZodType<number> {
+  const error = `a size of ${leastMiB}m or more, such as 512m or 2g`;
+  return z
+    .string()
+    .default(fallback)
+    .transform((text) => {
+      const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?([kmg]?)(?:i?b?)$/i.exec(text) ?? [];
+      return Math.round(Number(amount) * 1024 ** ['', 'k', 'm', 'g'].indexOf(unit.toLowerCase()));
+    })
+    .pipe(z.number({ error }).min(leastMiB * 1024 * 1024));
+}
+
 const longSecret = z
   .string({ error: 'at least 32 characters long, with no spaces' })
   .regex(/^\S{32,}$/);
@@ -85,6 +97,23 @@ const environment = z.object({
     .min(0)
     .max(10_080)
     .default(30),
+  SLUICE_SANDBOX_DRIVER: z
+    .enum(['auto', 'docker', 'bubblewrap', 'kubernetes', 'off'], {
+      error: 'auto, docker, bubblewrap, kubernetes or off',
+    })
+    .default('auto'),
+  SLUICE_SANDBOX_IMAGE: z.string().optional(),
+  SLUICE_SANDBOX_NAMESPACE: z.string().optional(),
+  SLUICE_SANDBOX_HOST: z
+    .string({ error: 'the IP address or host name at which other processes reach this worker' })
+    .regex(/^(?!0\.0\.0\.0$|::$)[\w.:-]+$/)
+    .default('127.0.0.1'),
+  MCP_STDIO_TMP: bytes('1g', 16),
+  MCP_STDIO_MEM: bytes('1g', 128),
+  MCP_STDIO_CPUS: z.coerce
+    .number({ error: 'a number of CPUs, such as 0.5 or 2' })
+    .min(0.01)
+    .default(1),
   MONGODB_URI: z
     .string({ error: 'a mongodb:// or mongodb+srv:// address' })
     .regex(/^mongodb(\+srv)?:\/\//)

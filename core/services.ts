@@ -19,6 +19,7 @@ import type { Records } from './records/records.ts';
 import type { ToolSearch } from './search/tool-search.ts';
 import type { AgentSessions } from './relay/agent-sessions.ts';
 import type { Relay } from './relay/relay.ts';
+import type { Sandboxes, SandboxWorkflows } from './sandbox/sandboxes.ts';
 import type { Spend } from './spend/spend.ts';
 import type { Database } from './storage/database.ts';
 import type { Trail } from './trail/trail.ts';
@@ -44,7 +45,7 @@ export interface CoreSettings {
 }
 
 /** What the domain asks of Temporal. */
-export interface Workflows extends CatalogWorkflows, OAuthWorkflows {
+export interface Workflows extends CatalogWorkflows, OAuthWorkflows, SandboxWorkflows {
   /** Starts the approval's workflow if it has none, and tells it to look again. */
   lookAtApproval(id: string, summary: string): Promise<void>;
   /** Has the connector checked, once however many ask at the same time. */
@@ -85,6 +86,7 @@ export interface Services extends Foundation {
   grants: OAuthGrants;
   rateLimits: RateLimits;
   runs: Runs;
+  sandboxes: Sandboxes;
   spend: Spend;
   toolSearch: ToolSearch;
 }

@@ -3,29 +3,54 @@
 import type { Readable, Writable } from 'node:stream';
 import { parseJson } from '../core/json/parse.ts';
 import { isObject, type Json, type JsonObject, objectOrEmpty } from '../core/json/value.ts';
+import { Audience } from './audience.ts';
 import { lineReader, type LongLine, longLineNote } from './lines.ts';
 import { collectIfDue } from './memory.ts';
 import { type Emit, MAX_OUTPUT_LINE_BYTES } from './protocol.ts';
 
 export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
 export const METHOD_NOT_FOUND = { code: -32601, message: 'Method not found' };
+const UNANSWERED = { code: -32603, message: 'The caller has gone' };
+const NO_SINGLE_CALLER = {
+  code: -32603,
+  message: 'This server is shared, and Sluice cannot tell whose call this request is for',
+};
+const CALLS = new Set<unknown>([
+  'tools/call',
+  'prompts/get',
+  'resources/read',
+  'completion/complete',
+]);
+/** Not roots, which a server keeps and would use for the next caller. */
+const QUESTIONS = new Set<unknown>(['elicitation/create', 'sampling/createMessage']);
+const MAX_OPEN_QUESTIONS = 16;
 /** The id of an answer, where it stands first or last, as every SDK puts it. */
 const LEADING_ID = /^\s*\{\s*(?:"jsonrpc"\s*:\s*"2\.0"\s*,\s*)?"id"\s*:\s*(\d+)/;
 const TRAILING_ID = /[,{]\s*"id"\s*:\s*(\d+)\s*(?:,\s*"jsonrpc"\s*:\s*"2\.0"\s*)?\}\s*$/;
 
 export interface Caller {
-  progress?(notification: JsonObject): void;
+  session: string;
+  /** Gets what the server sends before its answer. */
+  hear(message: JsonObject): void;
   answer(response: JsonObject): void;
   answerTooLarge(bytes: number): void;
 }
 
 interface Pending {
+  session: string;
   caller: Caller;
   id: Json | undefined;
   progressToken: Json | undefined;
+  /** The ids, as JSON text, of the server's questions that this caller has yet to answer. */
+  questions?: Map<string, Json | undefined>;
 }
 
-export function progressTokenOf(request: JsonObject): Json | undefined {
+/** The requests in which a server runs code for a caller, as opposed to listing what it has. */
+export function isCall({ method }: JsonObject): boolean {
+  return CALLS.has(method);
+}
+
+function progressTokenOf(request: JsonObject): Json | undefined {
   return objectOrEmpty(objectOrEmpty(request.params)._meta).progressToken;
 }
 
@@ -33,6 +58,8 @@ export class Bridge {
   readonly #stdin: Writable;
   readonly #emit: Emit;
   readonly #pending = new Map<Json | undefined, Pending>();
+  readonly #audience = new Audience<Pending>();
+  readonly #asked = new Map<string, Pending>();
   #lastId = 0;
 
   constructor(stdin: Writable, stdout: Readable, emit: Emit) {
@@ -55,7 +82,7 @@ export class Bridge {
   async initialize(params: JsonObject): Promise<JsonObject | undefined> {
     const { result, error } = await new Promise<JsonObject>((answer) => {
       const request = { jsonrpc: '2.0', id: 0, method: 'initialize', params };
-      this.request(request, { answer, answerTooLarge: () => answer({}) });
+      this.request(request, { session: '', hear() {}, answer, answerTooLarge: () => answer({}) });
     });
     if (error) this.#print(JSON.stringify(error));
     if (!isObject(result)) return undefined;
@@ -67,7 +94,9 @@ export class Bridge {
   request(request: JsonObject, caller: Caller): () => void {
     const id = ++this.#lastId;
     const progressToken = progressTokenOf(request);
-    this.#pending.set(id, { caller, id: request.id, progressToken });
+    const pending = { session: caller.session, caller, id: request.id, progressToken };
+    this.#pending.set(id, pending);
+    if (isCall(request)) this.#audience.enter(pending);
     const sent: JsonObject = { ...request, id };
     if (progressToken !== undefined) {
       const params = objectOrEmpty(request.params);
@@ -75,9 +104,17 @@ export class Bridge {
     }
     this.#write(sent);
     return () => {
-      if (!this.#pending.delete(id)) return;
+      if (!this.#take(id, 'abandoned')) return;
       this.#write({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: id } });
     };
+  }
+
+  /** Passes on a caller's answer, if the question was put to that caller. */
+  reply(session: string, answer: JsonObject): void {
+    const key = JSON.stringify(answer.id);
+    if (this.#asked.get(key)?.session !== session) return;
+    this.#closeQuestion(key);
+    this.#write(answer);
   }
 
   #read(line: string): void {
@@ -86,7 +123,7 @@ export class Bridge {
     for (const message of messages) {
       if (message.method === undefined) this.#deliver(message);
       else if (message.id === undefined) this.#notice(message);
-      else this.#answerServer(message);
+      else this.#ask(message);
     }
   }
 
@@ -101,25 +138,52 @@ export class Bridge {
     pending?.caller.answer({ ...response, id: pending.id });
   }
 
-  /** Logs and resource updates name no request, so they could be about any caller's. */
   #notice(notification: JsonObject): void {
     const { method } = notification;
-    if (method === 'notifications/tools/list_changed') this.#emit({ type: 'tools_changed' });
-    if (method !== 'notifications/progress') return;
     const params = objectOrEmpty(notification.params);
+    if (method === 'notifications/tools/list_changed') this.#emit({ type: 'tools_changed' });
+    if (method === 'notifications/message') this.#audience.forLog()?.caller.hear(notification);
+    if (method === 'notifications/cancelled')
+      this.#closeQuestion(JSON.stringify(params.requestId))?.caller.hear(notification);
+    if (method !== 'notifications/progress') return;
     const { caller, progressToken } = this.#pending.get(params.progressToken) ?? {};
-    caller?.progress?.({ ...notification, params: { ...params, progressToken } });
+    if (progressToken !== undefined)
+      caller?.hear({ ...notification, params: { ...params, progressToken } });
   }
 
-  /** Nor does a question, so no caller is asked. */
-  #answerServer({ id, method }: JsonObject): void {
-    const answer = method === 'ping' ? { result: {} } : { error: METHOD_NOT_FOUND };
+  #ask(question: JsonObject): void {
+    const { id, method } = question;
+    if (method === 'ping') return this.#answerServer(id, { result: {} });
+    if (!QUESTIONS.has(method)) return this.#answerServer(id, { error: METHOD_NOT_FOUND });
+    const pending = this.#audience.forQuestion();
+    if (!pending || this.#asked.size >= MAX_OPEN_QUESTIONS)
+      return this.#answerServer(id, { error: NO_SINGLE_CALLER });
+    const key = JSON.stringify(id);
+    (pending.questions ??= new Map()).set(key, id);
+    this.#asked.set(key, pending);
+    pending.caller.hear(question);
+  }
+
+  #closeQuestion(key: string): Pending | undefined {
+    const pending = this.#asked.get(key);
+    this.#asked.delete(key);
+    pending?.questions?.delete(key);
+    return pending;
+  }
+
+  #answerServer(id: Json | undefined, answer: JsonObject): void {
     if (!this.isBackedUp) this.#write({ jsonrpc: '2.0', id, ...answer });
   }
 
-  #take(id: Json | undefined): Pending | undefined {
+  #take(id: Json | undefined, how: 'answered' | 'abandoned' = 'answered'): Pending | undefined {
     const pending = this.#pending.get(id);
+    if (!pending) return undefined;
     this.#pending.delete(id);
+    this.#audience.leave(pending, how);
+    for (const [key, questionId] of pending.questions ?? []) {
+      this.#closeQuestion(key);
+      this.#answerServer(questionId, { error: UNANSWERED });
+    }
     return pending;
   }
 

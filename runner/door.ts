@@ -6,14 +6,18 @@ import { type Json, type JsonObject, objectOrEmpty } from '../core/json/value.ts
 import {
   type Bridge,
   type Caller,
+  isCall,
   MAX_MESSAGE_BYTES,
   messagesIn,
   METHOD_NOT_FOUND,
-  progressTokenOf,
 } from './bridge.ts';
+import { ALIVE_PATH, IDLE_PATH } from './protocol.ts';
+import { Rest } from './rest.ts';
 import { bearerCheck } from './token.ts';
 
-const MAX_UNSENT_PROGRESS_BYTES = 1024 * 1024;
+const MAX_UNSENT_NOTICE_BYTES = 1024 * 1024;
+/** These hold for the whole process, so one caller would see or change another's. */
+const PROCESS_WIDE = /^(tasks\/|resources\/(un)?subscribe$)/;
 
 /** @returns what serves one HTTP connection */
 export function openDoor(
@@ -23,8 +27,8 @@ export function openDoor(
 ): (connection: Duplex) => void {
   const isSluice = bearerCheck(token);
   const cancellers = new Map<string, () => void>();
-  // Tasks are listed for the whole process, so one caller would see another's.
-  const { tasks: _, ...capabilities } = objectOrEmpty(greeting.capabilities);
+  const rest = new Rest();
+  const capabilities = offeredOf(objectOrEmpty(greeting.capabilities));
 
   function handle(message: JsonObject, session: string, response: ServerResponse): void {
     const { id, method } = message;
@@ -35,16 +39,19 @@ export function openDoor(
     }
     if (!session) return refuse(response, 400);
     if (id === undefined || typeof method !== 'string') {
+      if (method === undefined) bridge.reply(session, message);
       if (method === 'notifications/cancelled')
         cancellers.get(keyOf(objectOrEmpty(message.params).requestId))?.();
       return void response.writeHead(202).end();
     }
-    if (method.startsWith('tasks/'))
+    if (method === 'logging/setLevel') return reply(response, { jsonrpc: '2.0', id, result: {} });
+    if (PROCESS_WIDE.test(method))
       return reply(response, { jsonrpc: '2.0', id, error: METHOD_NOT_FOUND });
     if (bridge.isBackedUp) return refuse(response, 503);
 
     const key = keyOf(id);
-    const cancel = bridge.request(message, callerAt(response, message));
+    if (isCall(message)) rest.countCall(response);
+    const cancel = bridge.request(message, callerAt(response, session));
     cancellers.set(key, () => {
       cancel();
       if (!response.headersSent) response.writeHead(202);
@@ -57,8 +64,11 @@ export function openDoor(
   }
 
   const server = createServer({ keepAliveTimeout: 0 }, (request, response) => {
-    const { method, headers } = request;
+    const { method, url, headers } = request;
     if (!isSluice(headers.authorization)) return refuse(response, 401);
+    if (url === ALIVE_PATH) return rest.watch(response);
+    if (url?.startsWith(IDLE_PATH))
+      return rest.retireAfter(Number(url.slice(IDLE_PATH.length)), response);
     if (method !== 'POST') return refuse(response, method === 'DELETE' ? 204 : 405);
     if (headers['content-length'] === undefined) return refuse(response, 411);
     if (Number(headers['content-length']) > MAX_MESSAGE_BYTES) return refuse(response, 413);
@@ -73,14 +83,20 @@ export function openDoor(
   return (connection) => server.emit('connection', connection);
 }
 
-/** Answers with plain JSON, unless progress comes first. */
-function callerAt(response: ServerResponse, request: JsonObject): Caller {
+function offeredOf({ tasks: _, ...capabilities }: JsonObject): JsonObject {
+  const { subscribe: __, ...resources } = objectOrEmpty(capabilities.resources);
+  return capabilities.resources ? { ...capabilities, resources } : capabilities;
+}
+
+/** Answers with plain JSON, unless another message comes first. */
+function callerAt(response: ServerResponse, session: string): Caller {
   const event = (message: JsonObject) => `event: message\ndata: ${JSON.stringify(message)}\n\n`;
   return {
-    progress(notification) {
-      if (progressTokenOf(request) === undefined) return;
+    session,
+    hear(message) {
       if (!response.headersSent) response.writeHead(200, { 'content-type': 'text/event-stream' });
-      if (response.writableLength < MAX_UNSENT_PROGRESS_BYTES) response.write(event(notification));
+      if (message.id !== undefined || response.writableLength < MAX_UNSENT_NOTICE_BYTES)
+        response.write(event(message));
     },
     answer(answer) {
       if (response.headersSent) response.end(event(answer));

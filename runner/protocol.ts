@@ -12,6 +12,11 @@ export const PROXY = { host: '127.77.0.1', port: 18_128 };
 export const MAX_OUTPUT_LINE_BYTES = 16 * 1024;
 /** Set on an /egress stream that carries no connection: the status to tell the proxy's client. */
 export const REFUSAL_HEADER = 'sluice-refusal';
+/** On the bridge: a reply that stays open while the server takes calls. It has this header. */
+export const ALIVE_PATH = '/alive';
+export const RUNNER_HEADER = 'sluice-runner';
+/** On the bridge, followed by milliseconds: answered once the server has had no call for so long. */
+export const IDLE_PATH = '/idle/';
 
 /** Node's optimizing compilers and their threads would cost 17 MB. The Dockerfile has these too. */
 export const NODE_FLAGS = [

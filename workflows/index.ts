@@ -4,3 +4,4 @@ export { repair } from './repair.ts';
 
 export * from './oauth-renewal.ts';
 export * from './registry-sync.ts';
+export * from './sandbox.ts';

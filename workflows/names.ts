@@ -14,3 +14,12 @@ export function checkWorkflowId(connector: string): string {
 export function renewalWorkflowId(connector: string, grantId: string): string {
   return `oauth-renewal-${connector}-${grantId}`;
 }
+
+export function sandboxWorkflowId(name: string): string {
+  return `sandbox-${name}`;
+}
+
+/** Only that process takes work from it. */
+export function ownTaskQueue(processId: string): string {
+  return `${TASK_QUEUE}-${processId}`;
+}

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { Catalog } from '../../core/catalog/catalog.ts';
-import { NO_CONTAINERS } from '../../core/catalog/install.ts';
+import { whyUnavailable } from '../../core/catalog/container.ts';
 import type { Card, Listing } from '../../core/catalog/listing.ts';
 import {
   type Reason,
@@ -58,7 +58,7 @@ export function recipeView(recipe: Recipe): z.output<typeof contract.recipe> {
       hosts: recipe.hosts ?? null,
       needs_host_folders: recipe.needsHostFolders,
       needs_engine_socket: recipe.needsEngineSocket,
-      unavailable: NO_CONTAINERS,
+      unavailable: whyUnavailable(recipe) ?? null,
     };
   }
   const { way, url, headers, ownApp = false } = recipe;

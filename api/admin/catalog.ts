@@ -21,6 +21,7 @@ import { addressOf } from './connector-rights.ts';
 import { connectorView, errorView, summaryView } from './connector-views.ts';
 import { type Handlers, listOf } from './handler.ts';
 import { sendIcon } from './icon-reply.ts';
+import { watcherOf } from './sandbox.ts';
 import { testedToolView } from './tool-views.ts';
 
 const A_DAY_SECONDS = 86_400;
@@ -128,24 +129,29 @@ export const catalogHandlers: Handlers<typeof contract.catalogRoutes> = {
     };
   },
 
-  'POST /api/catalog/items/{id}/test': async ({ params, body, principal, services }) => {
+  'POST /api/catalog/items/{id}/test': async ({ params, body, principal, services, ctx }) => {
     const item = await services.catalog.item(params.id);
     if (!managesSettings(principal)) {
       const url = addressOf(item, body);
       checkAddition(services.organization.snapshot, principal, { scope: 'personal', url });
     }
-    const found = await tryItem(services, item, body, body.timeout_s);
+    const found = await tryItem(
+      services,
+      item,
+      { ...body, ...watcherOf(ctx, body) },
+      body.timeout_s,
+    );
     return found.ok
       ? { ok: true, tools: found.tools.map(testedToolView) }
       : { ok: false, error: errorView(found.error) };
   },
 
-  'POST /api/catalog/items/{id}/install': async ({ params, body, principal, services }) => {
+  'POST /api/catalog/items/{id}/install': async ({ params, body, principal, services, ctx }) => {
     const { name, way, values, egress, oauth } = body;
     const item = await services.catalog.item(params.id);
     const tools = ticksOf(body.tools);
     if (!managesSettings(principal)) {
-      const addition = { scope: body.scope, url: addressOf(item, { way, values }), tools };
+      const addition = { scope: body.scope, url: addressOf(item, body), tools };
       checkAddition(services.organization.snapshot, principal, addition);
     }
     const created = await installItem(services, item, {
@@ -153,6 +159,7 @@ export const catalogHandlers: Handlers<typeof contract.catalogRoutes> = {
       way,
       values,
       egress,
+      ...watcherOf(ctx, body),
       oauth: oauthOf(oauth),
       scope: scopeOf(body, principal),
       timeoutSeconds: body.timeout_s,

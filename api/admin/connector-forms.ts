@@ -24,7 +24,8 @@ export function serverOf(body: z.output<typeof contract.connectionForm>): Server
     throw Problem.invalid('A local server takes its secrets in stdio.env, not as auth or headers.');
   if (ownAccounts)
     throw Problem.invalid('A local server is one process, so it has no own accounts.');
-  return { local: stdio };
+  const { entry, idle_stop_s: idle, ...rest } = stdio;
+  return { local: { ...rest, entry: entry || undefined, idleStopSeconds: idle ?? undefined } };
 }
 
 export function oauthOf(form: z.output<typeof oauthForm> | undefined): ConnectionForm['oauth'] {

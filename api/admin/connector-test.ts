@@ -2,10 +2,11 @@
 import type { z } from 'zod';
 import { checkTimeout } from '../../core/connectors/check.ts';
 import { readConnectionForm } from '../../core/connectors/connection-form.ts';
-import { NO_SANDBOX } from '../../core/connectors/credentials.ts';
 import { readLocalPackageForm } from '../../core/connectors/local.ts';
-import { probe } from '../../core/connectors/probe.ts';
+import { type Probe, probe } from '../../core/connectors/probe.ts';
 import { findOffer } from '../../core/oauth/begin.ts';
+import type { Trust } from '../../core/outbound/address.ts';
+import { tryOnWorker, type Watcher } from '../../core/sandbox/trial.ts';
 import type { Services } from '../../core/services.ts';
 import type { connectorRoutes } from '../contract/connectors.ts';
 import type { ServerForm } from './connector-forms.ts';
@@ -19,16 +20,14 @@ export async function testConnection(
   services: Services,
   { remote, local }: ServerForm,
   seconds: number,
+  watcher: Watcher,
+  trust: Trust = 'admin',
 ): Promise<Result> {
   if (local) {
-    // A package that could not be stored is refused for its own fault.
-    readLocalPackageForm('test', local);
-    return {
-      ok: false,
-      error: { code: 'unreachable', message: NO_SANDBOX, suggests_oauth: false },
-    };
+    const target = readLocalPackageForm('test', local);
+    return resultOf(await tryOnWorker(services, target, { ...watcher, timeoutSeconds: seconds }));
   }
-  const target = readConnectionForm('test', remote, 'admin');
+  const target = readConnectionForm('test', remote, trust);
   const timeoutSeconds = checkTimeout(seconds);
   if (remote.auth === 'oauth') {
     const { offer, error } = await findOffer(services, target, timeoutSeconds);
@@ -41,7 +40,10 @@ export async function testConnection(
     };
   }
 
-  const found = await probe(services.credentials, target, { timeoutSeconds, everything: true });
+  return resultOf(await probe(services.credentials, target, { timeoutSeconds, everything: true }));
+}
+
+function resultOf(found: Probe): Result {
   if (!found.ok) return { ok: false, error: errorView(found.error) };
   const { server, protocol, transport, instructions = null } = found.discovery;
   return {

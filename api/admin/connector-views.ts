@@ -12,6 +12,7 @@ import { isMatched, stateOf } from '../../core/tools/model.ts';
 import type * as contract from '../contract/connectors.ts';
 import { localPackageView } from '../contract/local-package.ts';
 import { authorizationView, oauthSettingsView } from './oauth-views.ts';
+import { faultView } from './sandbox-views.ts';
 import { toolView } from './tool-views.ts';
 
 type Summary = z.output<typeof contract.connectorSummary>;
@@ -21,8 +22,9 @@ export function errorView({
   code,
   message,
   suggestsOAuth,
+  sandbox,
 }: ConnectionError): NonNullable<Detail['error']> {
-  return { code, message, suggests_oauth: suggestsOAuth };
+  return { code, message, suggests_oauth: suggestsOAuth, sandbox: sandbox && faultView(sandbox) };
 }
 
 function statusOf(connector: Connector, health: Health | undefined): Summary['status'] {
@@ -34,7 +36,6 @@ function statusOf(connector: Connector, health: Health | undefined): Summary['st
 
 function waitsFor(connector: Connector, health: Health | undefined): Summary['waits_for'] {
   if (connector.discovery) return null;
-  if (connector.stdio) return 'sandbox';
   const isRefused = !health || health.error?.code === 'unauthorized';
   return usesOAuth(connector) && isRefused ? 'authorization' : null;
 }

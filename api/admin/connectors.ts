@@ -1,7 +1,7 @@
 import { readIconUpload } from '../../core/catalog/icons.ts';
 import { setAllows } from '../../core/connectors/allows.ts';
 import { checkConnector } from '../../core/connectors/check.ts';
-import { createLocalConnector } from '../../core/connectors/local.ts';
+import { createLocalConnector } from '../../core/connectors/local-create.ts';
 import {
   type CreatedConnector,
   createConnector,
@@ -29,6 +29,7 @@ import { editFor, serverFor } from './connector-rights.ts';
 import { testConnection } from './connector-test.ts';
 import { connectorView } from './connector-views.ts';
 import { given, type Handlers } from './handler.ts';
+import { localEditOf, watcherOf } from './sandbox.ts';
 import { definitionOf, testedToolView, toolView } from './tool-views.ts';
 
 function undecided(tools: Tool[]): Listing[] {
@@ -40,10 +41,16 @@ function undecided(tools: Tool[]): Listing[] {
 }
 
 export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {
-  'POST /api/connectors/test': ({ body, principal, services }) =>
-    testConnection(services, serverFor(principal, serverOf(body)), body.timeout_s),
+  'POST /api/connectors/test': ({ body, principal, services, ctx }) =>
+    testConnection(
+      services,
+      serverFor(principal, serverOf(body)),
+      body.timeout_s,
+      watcherOf(ctx, body),
+      trustOf(principal),
+    ),
 
-  'POST /api/connectors': async ({ body, principal, services }) => {
+  'POST /api/connectors': async ({ body, principal, services, ctx }) => {
     const { remote, local } = serverFor(principal, serverOf(body));
     const tools = ticksOf(body.tools);
     checkAddition(services.organization.snapshot, principal, { ...body, url: remote?.url, tools });
@@ -55,13 +62,16 @@ export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {
       );
     }
     if (body.allows?.length && !managesSettings(principal)) throw adminsOnly('set allows');
-    if (local && body.tools?.length)
-      throw Problem.invalid("A local server's tools are reviewed once it has run.");
     const icon = body.icon_data ? await readIconUpload(body.icon_data) : undefined;
     const { name, timeout_s: timeoutSeconds, allows } = body;
     const common = { name, timeoutSeconds, scope: scopeOf(body, principal) };
     const { authorizeUrl }: CreatedConnector = local
-      ? await createLocalConnector(services, { ...common, form: local })
+      ? await createLocalConnector(services, {
+          ...common,
+          ...watcherOf(ctx, body),
+          form: local,
+          choose: () => tools,
+        })
       : await createConnector(services, {
           ...common,
           form: remote,
@@ -90,6 +100,7 @@ export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {
       own_accounts: ownAccounts,
       oauth,
       allows,
+      stdio,
       ...form
     } = editFor(services.organization.snapshot, principal, params.name, body);
     await editConnector(services, params.name, {
@@ -97,6 +108,7 @@ export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {
       timeoutSeconds,
       instructionsHash,
       form: given({ ...form, urlSecrets, ownAccounts, oauth: oauthOf(oauth) }),
+      stdio: stdio && localEditOf(stdio),
       trust: trustOf(principal),
     });
     if (allows)

@@ -14,6 +14,7 @@ import { modelHandlers } from './models.ts';
 import { oauthHandlers } from './oauth.ts';
 import { peopleHandlers } from './people.ts';
 import { requestHandlers } from './requests.ts';
+import { sandboxHandlers } from './sandbox.ts';
 import { sessionHandlers } from './session.ts';
 import { spendHandlers } from './spend.ts';
 import { ssoHandlers } from './sso.ts';
@@ -29,6 +30,7 @@ export const handlers: Handlers<Routes> = {
   ...catalogHandlers,
   ...importHandlers,
   ...connectorHandlers,
+  ...sandboxHandlers,
   ...oauthHandlers,
   ...accountHandlers,
   ...inboundHandlers,

@@ -66,7 +66,7 @@ export const recipe = z.discriminatedUnion('way', [
     hosts: z.array(z.string()).nullable().describe('Null when the entry does not say'),
     needs_host_folders: z.boolean(),
     needs_engine_socket: z.boolean(),
-    unavailable: z.string().describe('Why it cannot be installed'),
+    unavailable: z.string().nullable().describe('Why it cannot be installed'),
   }),
 ]);
 
@@ -92,6 +92,8 @@ const { name, scope, team, tools, timeout_s } = create.body.shape;
 const choice = z.strictObject({
   way: way.optional().describe('Left out, the simplest'),
   values: z.record(z.string().max(200), z.string().max(8_192)).default({}),
+  egress: z.array(z.string()).default([]).describe('Further hosts that a local server may reach'),
+  progress_id: create.body.shape.progress_id,
 });
 
 const READ = 'catalog.read';
@@ -206,7 +208,6 @@ export const catalogRoutes = {
       oauth: oauthForm
         .optional()
         .describe('An app of your own. Even empty, it asks for OAuth at a per-account address'),
-      egress: z.array(z.string()).default([]).describe('The hosts that a package may reach'),
     }),
     reply: create.reply,
   },

@@ -12,9 +12,10 @@ import {
   TOOL_STATES,
 } from '../../core/tools/model.ts';
 import { CONNECTION_ERROR_CODES } from '../../core/upstream/failure.ts';
-import { localPackage, localPackageForm } from './local-package.ts';
+import { localPackage, localPackageEdit, localPackageForm } from './local-package.ts';
 import { authorization, oauthForm, oauthOffer, oauthSettings } from './oauth.ts';
 import { type RouteTable, timestamp } from './route.ts';
+import { progressId, sandboxFault } from './sandbox.ts';
 
 const TEST_TIMEOUT_SECONDS = 15;
 
@@ -47,6 +48,7 @@ const ownAccounts = z
 export const connectionForm = z.strictObject({
   url: url.optional(),
   stdio: localPackageForm.optional().describe('A local server, in place of `url`'),
+  progress_id: progressId,
   url_secrets: urlSecrets.optional(),
   transport: transport.default('auto'),
   auth: auth.default('none'),
@@ -73,6 +75,7 @@ const connectionError = z.object({
   code: z.enum(CONNECTION_ERROR_CODES),
   message: z.string(),
   suggests_oauth: z.boolean(),
+  sandbox: sandboxFault.optional().describe('Why a local server did not start'),
 });
 const server = z.object({ name: z.string(), version: z.string() });
 const asListed = z.array(z.unknown());
@@ -116,7 +119,7 @@ export const connectorSummary = z
     source: z.enum(SOURCES),
     status: z.enum(['connected', 'failing', 'unauthorized', 'unchecked', 'disabled']),
     waits_for: z
-      .enum(['authorization', 'sandbox'])
+      .enum(['authorization'])
       .nullable()
       .describe('What it needs before it can be discovered'),
     enabled: z.boolean(),
@@ -223,6 +226,7 @@ export const connectorRoutes = {
         timeout_s: timeout,
         allows,
         url,
+        stdio: localPackageEdit,
         url_secrets: urlSecrets,
         oauth: oauthForm,
         transport,

@@ -55,14 +55,7 @@ export const importResult = z
   .object({
     id,
     name: z.string(),
-    status: z.enum([
-      'connected',
-      'awaiting_authorization',
-      'stored',
-      'exists',
-      'skipped',
-      'failed',
-    ]),
+    status: z.enum(['connected', 'awaiting_authorization', 'exists', 'skipped', 'failed']),
     connector: z.string().nullable(),
     authorize_url: z.string().nullable(),
     error: z.object({ code: z.string(), message: z.string() }).nullable(),

@@ -12,6 +12,7 @@ import { modelRoutes } from './models.ts';
 import { oauthRoutes } from './oauth.ts';
 import { peopleRoutes } from './people.ts';
 import { requestRoutes } from './requests.ts';
+import { sandboxRoutes } from './sandbox.ts';
 import { sessionRoutes } from './session.ts';
 import { spendRoutes } from './spend.ts';
 import { ssoRoutes } from './sso.ts';
@@ -28,6 +29,7 @@ export const routes = {
   ...catalogRoutes,
   ...importRoutes,
   ...connectorRoutes,
+  ...sandboxRoutes,
   ...oauthRoutes,
   ...accountRoutes,
   ...inboundRoutes,

@@ -88,8 +88,7 @@ function describeResult(
   const fix =
     error?.code === 'missing_fields' ? ` Do so in the file, or at ${publicUrl}/import` : '';
   const sentences: Record<ResultView['status'], string> = {
-    connected: `connected as "${connector}"`,
-    stored: `stored as "${connector}"${pinned}`,
+    connected: `connected as "${connector}"${pinned}`,
     awaiting_authorization: `authorize it at ${publicUrl}/connectors/${connector}`,
     exists: `already there as "${connector}"`,
     skipped: `skipped. ${error?.message}`,

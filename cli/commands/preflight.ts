@@ -6,8 +6,10 @@ import { replay } from '../../core/config/replay.ts';
 import { Snapshot } from '../../core/organization/snapshot.ts';
 import { Outbound } from '../../core/outbound/outbound.ts';
 import { Problem } from '../../core/problem.ts';
+import { tryOnWorker } from '../../core/sandbox/trial.ts';
 import { Vault } from '../../core/vault/vault.ts';
 import { besideRunningSluice, NotRunning } from '../beside.ts';
+import { tryWithoutSluice } from '../sandboxes.ts';
 import { readSettings } from '../settings.ts';
 import { changeLines, discoveryReport } from './config-report.ts';
 import { print } from './print.ts';
@@ -26,6 +28,7 @@ export async function preflight(
     const rehearsal = await rehearse(file, {
       ...services,
       snapshot: services.organization.snapshot,
+      tryLocal: (target, options) => tryOnWorker(services, target, options),
     });
     const found = report(file, rehearsal);
     if (since)
@@ -50,12 +53,15 @@ function startOf(period: string): Date {
 }
 
 async function rehearseAlone(file: OrganizationFile): Promise<Rehearsal> {
-  const outbound = new Outbound(readSettings(process.env).SLUICE_TRUSTED_NETWORKS);
+  const settings = readSettings(process.env);
+  const outbound = new Outbound(settings.SLUICE_TRUSTED_NETWORKS);
   try {
+    await using trials = await tryWithoutSluice(settings, outbound);
     return await rehearse(file, {
       snapshot: new Snapshot(),
       vault: new Vault(randomBytes(32)),
       outbound,
+      tryLocal: trials.tryLocal,
     });
   } finally {
     await outbound.close();

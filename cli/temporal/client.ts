@@ -5,6 +5,7 @@ import {
   checkWorkflowId,
   LOOK_AGAIN,
   renewalWorkflowId,
+  sandboxWorkflowId,
   TASK_QUEUE,
 } from '../../workflows/names.ts';
 import { catalogWorkflows } from './catalog.ts';
@@ -47,6 +48,15 @@ export function workflowsOn(client: Client): Workflows {
         renewalWorkflowId(connector, id),
         id,
         `Keep ${connector} authorized`,
+      ),
+    lookAtSandbox: (name) =>
+      lookAgain('sandboxLifecycle', sandboxWorkflowId(name), name, `Keep ${name} running`),
+    lookAtTrial: (id) =>
+      lookAgain(
+        'sandboxTrial',
+        sandboxWorkflowId(id),
+        id,
+        'Try a local server in a temporary sandbox',
       ),
     checkConnector: (name) =>
       lookAgain('connectorCheck', checkWorkflowId(name), name, `${name} announced changed tools`),

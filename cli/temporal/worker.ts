@@ -4,12 +4,15 @@ import type { Client } from '@temporalio/client';
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import type { Logger } from 'pino';
 import { createActivities } from '../../activities/index.ts';
+import { sandboxActivities } from '../../activities/sandbox.ts';
 import { repairApprovals } from '../../core/approvals/nudge.ts';
 import { followAnnouncements } from '../../core/checks/announcements.ts';
+import { followLocalServers } from '../../core/sandbox/follow.ts';
 import type { Services } from '../../core/services.ts';
 import { TASK_QUEUE } from '../../workflows/names.ts';
 import type { Settings } from '../settings.ts';
 import type { TemporalConnection } from './connection.ts';
+import { OwnQueue } from './sandbox-queue.ts';
 import { ensureSchedules } from './schedules.ts';
 import { WORKFLOW_BUNDLE } from './workflow-bundle.ts';
 
@@ -29,6 +32,7 @@ export async function runWorker(
   const { log, stopping } = services;
   installRuntime(log);
   followAnnouncements(services);
+  followLocalServers(services);
   for (let failures = 0; !stopping.aborted; failures++) {
     try {
       await work(services, settings, temporal, () => (failures = 0));
@@ -52,12 +56,13 @@ async function work(
   stack.defer(() => connection.close());
   await ensureSchedules(temporal.client, settings);
 
+  const ownQueue = stack.use(new OwnQueue(services, connection, settings.TEMPORAL_NAMESPACE));
   const worker = await Worker.create({
     connection,
     namespace: settings.TEMPORAL_NAMESPACE,
     taskQueue: TASK_QUEUE,
     workflowBundle: { codePath: WORKFLOW_BUNDLE },
-    activities: createActivities(services),
+    activities: { ...createActivities(services), ...sandboxActivities(services, ownQueue) },
     maxCachedWorkflows: 200,
     // An approved call holds its slot while its server is slow, and must not starve the others.
     maxConcurrentActivityTaskExecutions: 2_000,

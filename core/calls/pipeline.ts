@@ -17,6 +17,7 @@ import { record, writeIntent } from './steps/record.ts';
 import { checkAuthority, resolveTarget } from './steps/resolve.ts';
 import { applyArgumentRules, applyResultRules } from './steps/rules.ts';
 import { serveToolSearch } from './steps/search.ts';
+import { awaitSandbox } from './steps/sandbox.ts';
 import { priceCall, reserveSpend } from './steps/spend.ts';
 import { validateArguments } from './steps/validate.ts';
 
@@ -35,6 +36,7 @@ const STEPS: Step[] = [
   priceCall,
   requireApproval,
   reserveSpend,
+  awaitSandbox,
   prepareCredential,
   writeIntent,
   captureArguments,

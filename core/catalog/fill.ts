@@ -10,9 +10,9 @@ import { PLACEHOLDER, placeholdersIn } from './placeholders.ts';
 const KEY_IN_PATH = /(?<=\/)[^/]{16,}/g;
 
 export type Values = Record<string, string>;
-type Filled = Map<string, { value: string; secret: boolean }>;
+export type Filled = Map<string, { value: string; secret: boolean }>;
 
-function readValues(fields: Field[], values: Values): Filled {
+export function readValues(fields: Field[], values: Values): Filled {
   const typed = new Map(Object.entries(values));
   const stray = typed.keys().find((name) => !fields.some((field) => field.name === name));
   if (stray !== undefined) throw Problem.invalid(`This server has no field "${stray}".`);

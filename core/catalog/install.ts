@@ -1,44 +1,52 @@
 import { checkTimeout } from '../connectors/check.ts';
 import { type ConnectionForm, readConnectionForm } from '../connectors/connection-form.ts';
-import { createLocalConnector } from '../connectors/local.ts';
+import { createLocalConnector } from '../connectors/local-create.ts';
+import { type LocalPackageForm, readLocalPackageForm } from '../connectors/local.ts';
 import { type CreatedConnector, createConnector, type NewConnector } from '../connectors/manage.ts';
 import { probe, type Probe } from '../connectors/probe.ts';
 import { Problem } from '../problem.ts';
+import { tryOnWorker, type Watcher } from '../sandbox/trial.ts';
 import type { Services } from '../services.ts';
+import { containerFormOf } from './container.ts';
 import { connectionFormOf, packageFormOf, type Values } from './fill.ts';
 import { slugOf } from './identity.ts';
-import type { Item, PackageRecipe, RemoteRecipe, Way } from './model.ts';
-
-export const NO_CONTAINERS =
-  'This server is a container image, and this release has no sandbox to run it in, so it cannot be installed yet.';
+import { isRemote, type Item, type Recipe, type RemoteRecipe, type Way } from './model.ts';
 
 /** What a person chose and filled in. */
-export interface Choice {
+export interface Choice extends Watcher {
   /** Left out, the item's simplest. */
   way?: Way;
   values: Values;
+  /** For a local server, the hosts that it may reach besides those that its entry declares. */
+  egress: string[];
   /** Given with a per-account address, it asks for OAuth there. */
   oauth?: ConnectionForm['oauth'];
 }
 
 export interface Installation extends Choice, Omit<NewConnector, 'name' | 'form' | 'trust'> {
   name?: string;
-  /** For a package, the hosts that it may reach. */
-  egress: string[];
 }
 
-function recipeOf(item: Item, way: Way | undefined): RemoteRecipe | PackageRecipe {
+function recipeOf(item: Item, way: Way | undefined): Recipe {
   const recipe = item.recipes.find((each) => way === undefined || each.way === way);
   if (!recipe) {
     const ways = new Set(item.recipes.map((each) => each.way));
     throw Problem.invalid(`The ways to connect this server are: ${[...ways].join(', ')}.`);
   }
-  if (recipe.way === 'container') throw new Problem(422, 'needs_sandbox', NO_CONTAINERS);
   return recipe;
 }
 
 function formOf(recipe: RemoteRecipe, { values, oauth }: Choice): ConnectionForm {
   return connectionFormOf(recipe, values, oauth ?? (recipe.way === 'oauth' ? {} : undefined));
+}
+
+function localFormOf(
+  recipe: Exclude<Recipe, RemoteRecipe>,
+  { values, egress }: Choice,
+): LocalPackageForm {
+  return recipe.way === 'package'
+    ? packageFormOf(recipe, values, egress)
+    : containerFormOf(recipe, values, egress);
 }
 
 /** A name after the item's title that no connector has. */
@@ -58,8 +66,10 @@ export function tryItem(
   timeoutSeconds: number,
 ): Promise<Probe> {
   const recipe = recipeOf(item, choice.way);
-  if (recipe.way === 'package')
-    throw Problem.invalid('A package shows its tools once it runs, so there is nothing to try.');
+  if (!isRemote(recipe)) {
+    const local = readLocalPackageForm('test', localFormOf(recipe, choice));
+    return tryOnWorker(services, local, { ...choice, timeoutSeconds });
+  }
   const target = readConnectionForm(
     'test',
     connectionFormOf(recipe, choice.values, undefined),
@@ -75,9 +85,9 @@ export function installItem(
 ): Promise<CreatedConnector> {
   const { name = freeName(services, item), scope, timeoutSeconds, tools, person } = installation;
   const recipe = recipeOf(item, installation.way);
-  if (recipe.way === 'package') {
-    const form = packageFormOf(recipe, installation.values, installation.egress);
-    return createLocalConnector(services, { name, scope, timeoutSeconds, form });
+  if (!isRemote(recipe)) {
+    const form = localFormOf(recipe, installation);
+    return createLocalConnector(services, { ...installation, name, form, choose: () => tools });
   }
   if (recipe.ownApp && !installation.oauth?.clientId)
     throw Problem.invalid(`${item.title} needs an OAuth app of your own: give its client ID.`);

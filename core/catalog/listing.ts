@@ -9,7 +9,7 @@ const MAX_SEARCH_WORDS = 8;
 /** What lists show of an item, and what finds it. Its recipes stay in MongoDB. */
 export interface Card extends Omit<Item, 'recipes' | 'needsFirst'> {
   ways: Way[];
-  /** Its addresses and packages. */
+  /** Its addresses, packages and images. */
   targets: string[];
   foldedTitle: string;
   foldedText: string;
@@ -28,12 +28,13 @@ function fold(text: string): string {
 export function cardOf({ recipes, needsFirst: _, ...facts }: Item): Card {
   const addresses = addressesOf({ recipes });
   const packages = recipes.flatMap((recipe) => (recipe.way === 'package' ? recipe.package : []));
+  const images = recipes.flatMap((recipe) => (recipe.way === 'container' ? recipe.image : []));
   const hosts = addresses.map((address) => address.split('/')[2]);
   const { title, publisher, description } = facts;
   return {
     ...facts,
     ways: [...new Set(recipes.map(({ way }) => way))],
-    targets: [...addresses, ...packages],
+    targets: [...addresses, ...packages, ...images],
     foldedTitle: fold(title),
     foldedText: fold([title, publisher, description, ...hosts, ...packages].join(' ')),
   };

@@ -84,7 +84,7 @@ export interface PackageRecipe {
   fields: Field[];
 }
 
-/** What a sandbox will need. Settings stand in the templates as Docker writes them. */
+/** Settings stand in the templates as Docker writes them. */
 export interface ContainerRecipe {
   way: 'container';
   /** With its digest. */

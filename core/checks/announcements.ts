@@ -9,7 +9,7 @@ const SHORTEST_PAUSE_MS = 1_000;
 const LONGEST_PAUSE_MS = 5 * 60_000;
 const LASTING_STREAM_MS = 10_000;
 
-/** Keeps a stream open to each server that says it announces changes to its tools. */
+/** Keeps a stream open to each remote server that says it announces changes to its tools. */
 export function followAnnouncements(services: Services): void {
   const { organization, stopping } = services;
   const listeners = new Map<string, AbortController>();
@@ -17,7 +17,10 @@ export function followAnnouncements(services: Services): void {
   function matchSnapshot(): void {
     const announcing = organization.snapshot.connectors
       .all()
-      .filter(({ enabled, discovery }) => enabled && discovery?.announcesChanges);
+      .filter(
+        ({ enabled, connection, discovery }) =>
+          enabled && connection && discovery?.announcesChanges,
+      );
     const wanted = new Map(
       stopping.aborted ? [] : announcing.map((connector) => [connector.uid, connector]),
     );

@@ -26,9 +26,7 @@ function slotOf(connector: Connector): number {
 }
 
 function checkable({ organization }: Services): Connector[] {
-  return organization.snapshot.connectors
-    .all()
-    .filter(({ enabled, connection }) => enabled && connection);
+  return organization.snapshot.connectors.all().filter(({ enabled }) => enabled);
 }
 
 export function occupiedSlots(services: Services): Slot[] {
@@ -44,10 +42,17 @@ export function checkSlot(services: Services, slot: number): Promise<Tally> {
   );
 }
 
+/** A check would undo a local server's idle stop or its back-off. Each start brings one anyway. */
+async function isAtRest({ organization, sandboxes }: Services, name: string): Promise<boolean> {
+  if (!organization.snapshot.connectors.get(name)?.stdio) return false;
+  return (await sandboxes.store.get(name))?.state !== 'running';
+}
+
 export async function checkEach(services: Services, names: string[]): Promise<Tally> {
   const tally = { passed: 0, failed: 0 };
   await pLimit(CHECKS_AT_ONCE).map(names, async (name) => {
     try {
+      if (await isAtRest(services, name)) return;
       tally[(await checkConnector(services, name)).ok ? 'passed' : 'failed']++;
     } catch (error) {
       // Deleted since the round began.

@@ -90,6 +90,7 @@ function localFields(stdio: LocalPackage): Partial<WrittenEntry<'connectors'>> {
       argSecrets: byName(stdio.argSecrets),
       env: byName(stdio.env),
       egress: unlessEmpty(stdio.egress),
+      idleStopSeconds: stdio.idleStopSeconds,
     },
   };
 }

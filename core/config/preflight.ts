@@ -1,7 +1,7 @@
 // What a file would do, worked out on a copy of the organization.
 import pLimit from 'p-limit';
 import { checkTimeout, storeDiscovery } from '../connectors/check.ts';
-import { Credentials, NO_SANDBOX } from '../connectors/credentials.ts';
+import { Credentials } from '../connectors/credentials.ts';
 import type { Connector } from '../connectors/model.ts';
 import { failedBy, type Probe, probe } from '../connectors/probe.ts';
 import type { OAuthGrants } from '../oauth/grants.ts';
@@ -9,6 +9,7 @@ import { usesOAuth } from '../oauth/model.ts';
 import { Draft } from '../organization/draft.ts';
 import type { Snapshot } from '../organization/snapshot.ts';
 import type { Outbound } from '../outbound/outbound.ts';
+import type { TryLocal } from '../sandbox/trial.ts';
 import { UpstreamFailure } from '../upstream/failure.ts';
 import type { Vault } from '../vault/vault.ts';
 import { CHECKS_AT_ONCE } from './apply.ts';
@@ -29,13 +30,14 @@ interface Surroundings {
   snapshot: Snapshot;
   vault: Vault;
   outbound: Outbound;
+  tryLocal: TryLocal;
   /** Only a running Sluice has any. */
   grants?: OAuthGrants;
 }
 
 export async function rehearse(
   file: OrganizationFile,
-  { snapshot, vault, outbound, grants }: Surroundings,
+  { snapshot, vault, outbound, grants, tryLocal }: Surroundings,
 ): Promise<Rehearsal> {
   const plan = new Draft(snapshot);
   const { warnings } = planFile(plan, vault, file);
@@ -48,7 +50,7 @@ export async function rehearse(
     .filter(({ source, enabled }) => source === 'file' && enabled);
   const discoveries = new Draft(applied);
   const probes = await pLimit(CHECKS_AT_ONCE).map(connectors, async (connector) => {
-    const found = await reach(connector, credentials, grants);
+    const found = await reach(connector, credentials, { grants, tryLocal });
     if (found.ok) storeDiscovery(discoveries, connector, found);
     return [connector.id, found] as const;
   });
@@ -59,9 +61,9 @@ export async function rehearse(
 async function reach(
   connector: Connector,
   credentials: Credentials,
-  grants: OAuthGrants | undefined,
+  { grants, tryLocal }: Pick<Surroundings, 'grants' | 'tryLocal'>,
 ): Promise<Probe> {
-  if (!connector.connection) return failedBy(new UpstreamFailure('unreachable', NO_SANDBOX, false));
+  if (!connector.connection) return tryLocal(credentials.local.reveal(connector.stdio), connector);
   const grant = await grants?.read(connector);
   if (usesOAuth(connector) && !grant) {
     const message = 'Once the file is applied, authorize it in the console.';

@@ -8,6 +8,8 @@ import {
 import { allowanceEntry, policyEntry } from '../access/resources.ts';
 import {
   DEFAULT_TIMEOUT_SECONDS,
+  LOCAL_RUNNERS,
+  MAX_IDLE_STOP_SECONDS,
   MAX_TIMEOUT_SECONDS,
   SERVER_REQUEST_KINDS,
 } from '../connectors/model.ts';
@@ -98,13 +100,19 @@ const toolEntry = z
   .meta({ id: 'Tool' });
 
 const stdio = z.strictObject({
-  runner: z.enum(['npx', 'uvx']),
-  package: z.string().describe('Pinned: name@1.2.3 for npx, name==1.2.3 for uvx'),
+  runner: z.enum(LOCAL_RUNNERS),
+  package: z.string().describe('Pinned: name@1.2.3, name==1.2.3 for uvx, or name@sha256:…'),
   entry: z.string().optional(),
   args: list(z.string()),
   argSecrets: placeholders.describe('The secret for each {name} in args'),
   env: z.record(z.string(), valueOrSecret).optional(),
   egress: list(z.string()).describe('The hosts that it may reach'),
+  idleStopSeconds: z
+    .int()
+    .min(1)
+    .max(MAX_IDLE_STOP_SECONDS)
+    .optional()
+    .describe('Stop it after this long without a call'),
 });
 
 const connectorEntry = z

@@ -1,10 +1,10 @@
 import { canonicalJson } from '../json/canonical.ts';
 import { usesOAuth } from '../oauth/model.ts';
 import { type Draft, rowOrNotFound } from '../organization/draft.ts';
+import { probeRunning } from '../sandbox/reach.ts';
 import type { Services } from '../services.ts';
 import { reconcileTools } from '../tools/reconcile.ts';
 import { UpstreamFailure } from '../upstream/failure.ts';
-import { NO_SANDBOX } from './credentials.ts';
 import type { Connector } from './model.ts';
 import { failedBy, type Found, type Probe, probe } from './probe.ts';
 
@@ -28,8 +28,7 @@ export async function checkConnector(services: Services, name: string): Promise<
     await organization.change((draft) => {
       const connector = draft.get('connectors', name);
       // What was found says nothing of a connector that was pointed elsewhere meanwhile.
-      const isSame =
-        connector && canonicalJson(connector.connection) === canonicalJson(checked.connection);
+      const isSame = connector && serverOf(connector) === serverOf(checked);
       if (isSame) storeDiscovery(draft, connector, found);
     });
   }
@@ -37,13 +36,15 @@ export async function checkConnector(services: Services, name: string): Promise<
   return found;
 }
 
-async function probeStored(
-  { credentials, grants }: Services,
-  connector: Connector,
-): Promise<Probe> {
-  if (!connector.connection) throw new UpstreamFailure('unreachable', NO_SANDBOX, false);
-  const target = credentials.reveal(connector.connection);
+function serverOf({ connection, stdio }: Connector): string {
+  return canonicalJson(connection ?? { ...stdio, idleStopSeconds: undefined });
+}
+
+async function probeStored(services: Services, connector: Connector): Promise<Probe> {
+  const { credentials, grants } = services;
   const timeoutSeconds = checkTimeout(connector.timeoutSeconds);
+  if (!connector.connection) return probeRunning(services, connector, timeoutSeconds);
+  const target = credentials.reveal(connector.connection);
   if (!usesOAuth(connector)) return probe(credentials, target, { timeoutSeconds });
 
   // Someone may have authorized it a moment ago, on another replica.

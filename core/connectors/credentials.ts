@@ -3,6 +3,7 @@ import type { Grant } from '../oauth/model.ts';
 import type { Snapshot } from '../organization/snapshot.ts';
 import type { Outbound } from '../outbound/outbound.ts';
 import { SLUICE_INFO } from '../protocol/messages.ts';
+import { SandboxLinks } from '../sandbox/links.ts';
 import { flipSlash } from '../upstream/discover.ts';
 import type { Endpoint } from '../upstream/exchange.ts';
 import { UpstreamFailure } from '../upstream/failure.ts';
@@ -11,8 +12,6 @@ import { revealSecret, secretName, type SecretReference } from '../vault/secrets
 import type { Vault } from '../vault/vault.ts';
 import type { ConnectionWithSecrets } from './connection-form.ts';
 import type { Connection, Connector } from './model.ts';
-
-export const NO_SANDBOX = 'This is a local server, and this release has no sandbox to run it in.';
 
 /** A way to a server with its secrets filled in, and the mask that hides them again. */
 export interface Credential {
@@ -37,6 +36,7 @@ export function secretsOfGrant({ tokens: { access, refresh, retired }, client }:
 /** Tests, checks and calls all get their headers here, built from nothing that a caller sent. */
 export class Credentials {
   readonly outbound: Outbound;
+  readonly local: SandboxLinks;
   readonly #snapshot: Snapshot;
   readonly #vault: Vault;
   readonly #forCalls = new WeakMap<
@@ -48,6 +48,7 @@ export class Credentials {
     this.#snapshot = snapshot;
     this.#vault = vault;
     this.outbound = outbound;
+    this.local = new SandboxLinks(snapshot, vault);
   }
 
   forCall(connector: Connector, grant?: Grant): Credential {
@@ -55,7 +56,7 @@ export class Credentials {
     const cached = this.#forCalls.get(grant ?? connector);
     if (cached?.revision === revision && cached.connector === connector) return cached.credential;
 
-    if (!connector.connection) throw new UpstreamFailure('unreachable', NO_SANDBOX, false);
+    if (!connector.connection) return this.local.require(connector);
     const credential = this.prepare(this.reveal(connector.connection), grant);
     if (connector.discovery?.flipsSlash)
       credential.endpoint.url = flipSlash(credential.endpoint.url);

@@ -1,19 +1,18 @@
-// Local servers: what makes a package fit to store, and storing one with its secrets split off.
+// Local servers: what makes a package fit to store, with its secrets split off.
 import { valid as validPythonVersion } from '@renovatebot/pep440';
 import npa from 'npm-package-arg';
 import validNpmVersion from 'semver/functions/valid.js';
 import { Problem } from '../problem.ts';
-import type { Services } from '../services.ts';
 import type { SecretReference } from '../vault/secrets.ts';
-import { addConnector } from './add.ts';
-import type { Connector, LocalPackage, Scope } from './model.ts';
+import type { LocalPackage } from './model.ts';
 import { takeArgumentSecrets } from './secret-arguments.ts';
 import { holdsSecret } from './secret-spans.ts';
 
-export type Runner = LocalPackage['runner'];
+/** Those that install from a package registry. */
+export type Runner = Exclude<LocalPackage['runner'], 'image'>;
 
 export interface LocalPackageForm {
-  runner: Runner;
+  runner: LocalPackage['runner'];
   package: string;
   entry?: string;
   args: string[];
@@ -22,6 +21,12 @@ export interface LocalPackageForm {
   /** With `secret` left out, a variable is judged by its name and its value. */
   env: { name: string; value: string; secret?: boolean }[];
   egress: string[];
+  idleStopSeconds?: number;
+}
+
+export interface PackageWithSecrets {
+  stdio: LocalPackage;
+  secrets: Map<SecretReference, string>;
 }
 
 export interface PackageSpec {
@@ -46,6 +51,7 @@ const MAX_SPEC_LENGTH = 300;
 const PYTHON_SPEC =
   /^([a-z\d](?:[\w.-]*[a-z\d])?(?:\[[\w.,-]+\])?)(?:(?:@|==)([\w.!+-]+)|([<>~!=][\w.,*<>~!=+-]+))?$/i;
 const PYTHON_ARCHIVE = /\.(whl|zip|tar\.gz|py)$/i;
+const PINNED_IMAGE = /^[a-z\d][\w./:-]{0,254}@sha256:[\da-f]{64}$/;
 const ENTRY = /^\w[\w.-]{0,127}$/;
 const VARIABLE = /^[A-Za-z_][\w.-]{0,127}$/;
 const EGRESS =
@@ -83,8 +89,27 @@ export function formatPackage(runner: Runner, name: string, version: string): st
   return `${name}${runner === 'npx' ? '@' : '=='}${version}`;
 }
 
+export function isPinnedImage(image: string): boolean {
+  return PINNED_IMAGE.test(image);
+}
+
+/** What stays the same from one version to the next. */
+export function packageName({
+  runner,
+  package: spec,
+}: Pick<LocalPackage, 'runner' | 'package'>): string {
+  return runner === 'image'
+    ? spec.replace(/@.*/, '')
+    : (parsePackageSpec(runner, spec)?.name ?? spec);
+}
+
 /** @throws a `Problem` that says how to pin it. It never repeats a URL, which may hold a token. */
-export function pinnedPackage(runner: Runner, spec: string): string {
+export function pinnedPackage(runner: LocalPackage['runner'], spec: string): string {
+  if (runner === 'image') {
+    if (isPinnedImage(spec.trim())) return spec.trim();
+    const message = 'The image is not pinned; give its digest, as in name@sha256:….';
+    throw new Problem(400, 'unpinned_package', message);
+  }
   const parsed = parsePackageSpec(runner, spec);
   const example = formatPackage(runner, parsed?.name ?? 'name', '1.2.3');
   if (!parsed) {
@@ -108,7 +133,7 @@ export function isVariableName(name: string): boolean {
 
 /** No sentence holds an argument, which may be a secret. */
 export function localPackageFaults(local: {
-  runner: Runner;
+  runner: LocalPackage['runner'];
   package: string;
   entry?: string;
   args: string[];
@@ -122,7 +147,9 @@ export function localPackageFaults(local: {
   } catch (error) {
     faults.push({ key: 'package', message: (error as Problem).message });
   }
-  if (local.entry !== undefined && !ENTRY.test(local.entry)) {
+  if (local.entry !== undefined && local.runner === 'image') {
+    faults.push({ key: 'entry', message: 'An image runs its own entry point; remove the entry.' });
+  } else if (local.entry !== undefined && !ENTRY.test(local.entry)) {
     const message = "The entry must be the name of one of the package's commands, with no path.";
     faults.push({ key: 'entry', message });
   }
@@ -152,10 +179,14 @@ function variableFault(name: string, index: number, all: string[]): string | und
   return all.indexOf(name) < index ? `Variable ${name} is given twice; keep one.` : undefined;
 }
 
-function egressFault(host: string, index: number, _all: string[]): string | undefined {
+export function isEgressEntry(host: string): boolean {
   const match = EGRESS.exec(host);
   const port = Number(match?.[1] ?? 443);
-  if (match && port >= 1 && port <= 65_535) return undefined;
+  return match !== null && port >= 1 && port <= 65_535;
+}
+
+function egressFault(host: string, index: number, _all: string[]): string | undefined {
+  if (isEgressEntry(host)) return undefined;
   return `Allowed host ${index + 1} must be written as host, host:port or *.domain, with no scheme or path.`;
 }
 
@@ -163,7 +194,7 @@ function egressFault(host: string, index: number, _all: string[]): string | unde
 export function readLocalPackageForm(
   connector: string,
   form: LocalPackageForm,
-): { stdio: LocalPackage; secrets: Map<SecretReference, string> } {
+): PackageWithSecrets {
   const pinned = pinnedPackage(form.runner, form.package);
   const faults = localPackageFaults({ ...form, env: form.env.map(({ name }) => name) });
   if (faults.length > 0) throw Problem.invalid(faults.map(({ message }) => message).join(' '));
@@ -192,21 +223,7 @@ export function readLocalPackageForm(
       return isSecret ? { name, secret: keep(`env.${name}`, value) } : { name, value };
     }),
     egress: [...new Set(form.egress.map((host) => host.toLowerCase()))],
+    idleStopSeconds: form.idleStopSeconds,
   };
   return { stdio, secrets };
-}
-
-export interface NewLocalConnector {
-  name: string;
-  scope: Scope;
-  timeoutSeconds: number;
-  form: LocalPackageForm;
-}
-
-/** Stores it without running it, so it has no tools until its first check. */
-export async function createLocalConnector(
-  services: Services,
-  request: NewLocalConnector,
-): Promise<Connector> {
-  return addConnector(services, request, readLocalPackageForm(request.name, request.form));
 }

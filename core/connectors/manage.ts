@@ -20,6 +20,7 @@ import {
   readConnectionEdit,
   readConnectionForm,
 } from './connection-form.ts';
+import { type LocalEdit, readLocalEdit } from './local-edit.ts';
 import type { Connector, Scope } from './model.ts';
 import { probe } from './probe.ts';
 
@@ -78,6 +79,7 @@ export interface ConnectorEdit {
   enabled?: boolean;
   timeoutSeconds?: number;
   form: Partial<ConnectionForm>;
+  stdio?: LocalEdit;
   /** The editor's, which counts only if the address changes. */
   trust: Trust;
   /** Approves the server's current instructions, if these are the ones that the reviewer saw. */
@@ -90,10 +92,10 @@ export async function editConnector(
   edit: ConnectorEdit,
 ): Promise<void> {
   const reconnects = Object.keys(edit.form).length > 0;
-  await services.organization.change((draft) => {
+  const needsCheck = await services.organization.change((draft) => {
     const connector = { ...draft.require('connectors', name) };
     // A file cannot state instructions, so those alone are approved in the console.
-    if (reconnects || edit.enabled !== undefined || edit.timeoutSeconds !== undefined)
+    if (reconnects || edit.stdio || edit.enabled !== undefined || edit.timeoutSeconds !== undefined)
       editable(connector);
     connector.enabled = edit.enabled ?? connector.enabled;
     connector.timeoutSeconds = edit.timeoutSeconds ?? connector.timeoutSeconds;
@@ -108,8 +110,9 @@ export async function editConnector(
     }
     draft.put('connectors', connector);
     if (reconnects) reconnect(services, draft, connector, edit);
+    return edit.stdio ? repackage(services, draft, connector, edit.stdio) : reconnects;
   });
-  if (reconnects) await checkConnector(services, name);
+  if (needsCheck) await checkConnector(services, name);
 }
 
 export function instructionsHash(connector: Connector): string {
@@ -134,6 +137,25 @@ function reconnect(
   if (moves) forgetServer(draft, connector.id);
 }
 
+/** @returns whether its server starts anew */
+function repackage(
+  { credentials, vault }: Services,
+  draft: Draft,
+  connector: Connector,
+  edit: LocalEdit,
+): boolean {
+  if (!connector.stdio) throw Problem.invalid('A remote server has no package to change.');
+  const { stdio, secrets, moves, restarts } = readLocalEdit(
+    connector.id,
+    credentials.local.reveal(connector.stdio),
+    edit,
+  );
+  replaceSecrets(draft, vault, connector.id, secrets);
+  draft.put('connectors', { ...connector, stdio });
+  if (moves) forgetServer(draft, connector.id);
+  return restarts && connector.enabled;
+}
+
 /** For a name that now means another server: declarations stay, and wait for it to match them. */
 export function forgetServer(draft: Draft, name: string): void {
   draft.put('connectors', {
@@ -152,9 +174,14 @@ export async function deleteConnector(services: Services, name: string): Promise
     removeConnector(draft, name);
     return connector;
   });
+  await forgetConnector(services, deleted);
+}
+
+/** Clears what a removed connector had outside the snapshot. Workers see to its sandbox themselves. */
+export async function forgetConnector(services: Services, deleted: Connector): Promise<void> {
   await Promise.all([
     services.health.forget(deleted),
-    services.catalog.setIcon(name, undefined),
+    services.catalog.setIcon(deleted.id, undefined),
     usesOAuth(deleted) && services.grants.tend(deleted.uid),
   ]);
 }

@@ -6,6 +6,8 @@ import type { SecretReference } from '../vault/secrets.ts';
 
 export const DEFAULT_TIMEOUT_SECONDS = 60;
 export const MAX_TIMEOUT_SECONDS = 3_600;
+export const MAX_IDLE_STOP_SECONDS = 30 * 24 * 3_600;
+export const LOCAL_RUNNERS = ['npx', 'uvx', 'image'] as const;
 
 export const SERVER_REQUEST_KINDS = ['sampling', 'roots'] as const;
 
@@ -43,8 +45,8 @@ export interface Connection {
 
 /** A server that runs from a package. Like a connection, it holds only references to secrets. */
 export interface LocalPackage {
-  runner: 'npx' | 'uvx';
-  /** Pinned: `name@1.2.3` for npx, `name==1.2.3` for uvx. */
+  runner: (typeof LOCAL_RUNNERS)[number];
+  /** Pinned: `name@1.2.3` for npx, `name==1.2.3` for uvx, `name@sha256:…` for an image. */
   package: string;
   entry?: string;
   /** A secret inside one stands as `{name}`, and is listed in `argSecrets`. */
@@ -52,6 +54,8 @@ export interface LocalPackage {
   argSecrets: Connection['urlSecrets'];
   env: Header[];
   egress: string[];
+  /** How long it runs without a call. Left out, it is never stopped. */
+  idleStopSeconds?: number;
 }
 
 export type Scope =

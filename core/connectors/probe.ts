@@ -7,12 +7,13 @@ import {
 } from '../json/value.ts';
 import { describeAuthorization } from '../oauth/discovery.ts';
 import type { Grant } from '../oauth/model.ts';
+import type { SandboxFault } from '../sandbox/model.ts';
 import { type Listing, readListing } from '../tools/listing.ts';
 import { discover } from '../upstream/discover.ts';
 import { type ConnectionErrorCode, UpstreamFailure } from '../upstream/failure.ts';
 import type { ConnectionWithSecrets } from './connection-form.ts';
-import type { Credentials } from './credentials.ts';
-import type { Discovery } from './model.ts';
+import type { Credential, Credentials } from './credentials.ts';
+import type { Connection, Discovery } from './model.ts';
 
 const MAX_LABEL_LENGTH = 200;
 const MAX_INSTRUCTIONS_LENGTH = 256 * 1024;
@@ -23,6 +24,8 @@ export interface ConnectionError {
   code: ConnectionErrorCode;
   message: string;
   suggestsOAuth: boolean;
+  /** Why a local server did not start. */
+  sandbox?: SandboxFault;
 }
 
 export interface Found {
@@ -56,41 +59,11 @@ export interface ProbeOptions {
 export async function probe(
   credentials: Credentials,
   target: ConnectionWithSecrets,
-  { timeoutSeconds, everything, grant }: ProbeOptions,
+  options: ProbeOptions,
 ): Promise<Probe> {
   try {
-    const { endpoint, mask } = credentials.prepare(target, grant);
-    const { transport } = target.connection;
-    const offer = await discover(endpoint, {
-      transport,
-      timeoutMs: timeoutSeconds * 1000,
-      everything,
-    });
-    const label = (value: Json | undefined, limit: number) =>
-      mask
-        .text(textOrNothing(value) ?? '')
-        .slice(0, limit)
-        .toWellFormed();
-    return {
-      ok: true,
-      discovery: {
-        transport: offer.transport,
-        protocol: offer.protocol,
-        flipsSlash: offer.flipsSlash,
-        server: {
-          name: label(offer.serverInfo.name, MAX_LABEL_LENGTH),
-          version: label(offer.serverInfo.version, MAX_LABEL_LENGTH),
-        },
-        capabilities: KNOWN_CAPABILITIES.filter((name) => isObject(offer.capabilities[name])),
-        announcesChanges: objectOrEmpty(offer.capabilities.tools).listChanged === true,
-        instructions: label(offer.instructions, MAX_INSTRUCTIONS_LENGTH) || undefined,
-      },
-      capabilities: mask.json(offer.capabilities),
-      tools: readListing(mask.json(offer.tools)),
-      resources: mask.json(offer.resources),
-      resourceTemplates: mask.json(offer.resourceTemplates),
-      prompts: mask.json(offer.prompts),
-    };
+    const credential = credentials.prepare(target, options.grant);
+    return await readOffer(credential, target.connection.transport, options);
   } catch (failure) {
     if (!(failure instanceof UpstreamFailure)) throw failure;
     const failed = failedBy(failure);
@@ -98,6 +71,44 @@ export async function probe(
       failed.error.suggestsOAuth ||= await publishesOAuth(credentials, target);
     return failed;
   }
+}
+
+/** @throws an `UpstreamFailure` */
+export async function readOffer(
+  { endpoint, mask }: Credential,
+  transport: Connection['transport'],
+  { timeoutSeconds, everything }: ProbeOptions,
+): Promise<Found> {
+  const offer = await discover(endpoint, {
+    transport,
+    timeoutMs: timeoutSeconds * 1000,
+    everything,
+  });
+  const label = (value: Json | undefined, limit: number) =>
+    mask
+      .text(textOrNothing(value) ?? '')
+      .slice(0, limit)
+      .toWellFormed();
+  return {
+    ok: true,
+    discovery: {
+      transport: offer.transport,
+      protocol: offer.protocol,
+      flipsSlash: offer.flipsSlash,
+      server: {
+        name: label(offer.serverInfo.name, MAX_LABEL_LENGTH),
+        version: label(offer.serverInfo.version, MAX_LABEL_LENGTH),
+      },
+      capabilities: KNOWN_CAPABILITIES.filter((name) => isObject(offer.capabilities[name])),
+      announcesChanges: objectOrEmpty(offer.capabilities.tools).listChanged === true,
+      instructions: label(offer.instructions, MAX_INSTRUCTIONS_LENGTH) || undefined,
+    },
+    capabilities: mask.json(offer.capabilities),
+    tools: readListing(mask.json(offer.tools)),
+    resources: mask.json(offer.resources),
+    resourceTemplates: mask.json(offer.resourceTemplates),
+    prompts: mask.json(offer.prompts),
+  };
 }
 
 export function failedBy(failure: UpstreamFailure): Failed {

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { type ConnectionForm, readConnectionForm } from '../connectors/connection-form.ts';
-import { createLocalConnector } from '../connectors/local.ts';
+import { createLocalConnector } from '../connectors/local-create.ts';
 import { createConnector } from '../connectors/manage.ts';
 import { DEFAULT_TIMEOUT_SECONDS, type Scope } from '../connectors/model.ts';
 import { probe } from '../connectors/probe.ts';
@@ -14,6 +14,8 @@ import type { ToolFilter } from './model.ts';
 import { type Previewed, previewImport, type Proposal } from './preview.ts';
 
 const AT_ONCE = 8;
+/** Each may take a CPU and a gigabyte while it installs. */
+const LOCAL_AT_ONCE = 3;
 const PROBE_SECONDS = 15;
 
 export interface Choice extends Answers {
@@ -33,7 +35,7 @@ export interface ImportRequest {
 }
 
 type Outcome =
-  | { status: 'connected' | 'stored' | 'exists'; connector: string }
+  | { status: 'connected' | 'exists'; connector: string }
   | { status: 'awaiting_authorization'; connector: string; authorizeUrl?: string }
   | { status: 'skipped' | 'failed'; code: string; message: string };
 
@@ -55,7 +57,7 @@ export async function applyImport(
     return { choice, entry };
   });
 
-  const inTurn = pLimit(AT_ONCE);
+  const turns = { remote: pLimit(AT_ONCE), local: pLimit(LOCAL_AT_ONCE) };
   const begun = new Map<string, Promise<Outcome>>();
   const importOne = async (entry: Previewed, choice: Choice): Promise<Outcome> => {
     if (!entry.target) return { status: 'skipped', code: 'unsupported', message: entry.reason };
@@ -71,6 +73,7 @@ export async function applyImport(
     if (twin) return existsOrFailure(await twin);
 
     const name = choice.connector ?? entry.connector;
+    const inTurn = 'runner' in form ? turns.local : turns.remote;
     const creating = inTurn(() => create(services, request, entry, name, form));
     begun.set(identity, creating);
     return creating;
@@ -102,8 +105,9 @@ async function create(
 ): Promise<Outcome> {
   const common = { name, scope, timeoutSeconds: DEFAULT_TIMEOUT_SECONDS };
   if ('runner' in form) {
-    await createLocalConnector(services, { ...common, form });
-    return { status: 'stored', connector: name };
+    const choose = (listings: Listing[]) => entry.tools && ticksWithin(entry.tools, listings);
+    await createLocalConnector(services, { ...common, form, choose });
+    return { status: 'connected', connector: name };
   }
 
   const remote = { ...common, trust: 'admin', person } as const;

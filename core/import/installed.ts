@@ -1,6 +1,6 @@
 // Tells whether a server is a connector already, whatever its name.
 import { type ConnectionWithSecrets, readConnectionForm } from '../connectors/connection-form.ts';
-import { parsePackageSpec, type Runner } from '../connectors/local.ts';
+import { type LocalPackageForm, packageName } from '../connectors/local.ts';
 import type { Connector, Header, Scope } from '../connectors/model.ts';
 import { canonicalJson } from '../json/canonical.ts';
 import type { Services } from '../services.ts';
@@ -76,7 +76,7 @@ function remoteIdentity(connection: ConnectionWithSecrets['connection'], reveal:
 }
 
 function localIdentity(
-  local: { runner: Runner; package: string; entry?: string; args: string[] },
+  local: Pick<LocalPackageForm, 'runner' | 'package' | 'entry' | 'args'>,
   values: Entry[],
   env: { name: string; value: string }[],
 ): string {
@@ -87,10 +87,6 @@ function localIdentity(
     local.args.map((argument) => filled(argument, values)),
     Object.fromEntries(env.map(({ name, value }) => [name, value])),
   ]);
-}
-
-function packageName({ runner, package: spec }: { runner: Runner; package: string }): string {
-  return parsePackageSpec(runner, spec)?.name ?? spec;
 }
 
 function revealed(pairs: Header[], reveal: Reveal): { name: string; value: string }[] {

@@ -1,7 +1,8 @@
 // What the rest of Sluice knows of sandboxes. `driverOver` (drivers/confined.ts) makes a driver
 // from a `Confinement`, the small part that differs between Docker, bubblewrap and Kubernetes.
 import type { Duplex } from 'node:stream';
-import type { LocalPackage } from '../connectors/model.ts';
+import type { Runner } from '../connectors/local.ts';
+import type { JsonObject } from '../json/value.ts';
 
 export type DriverName = 'docker' | 'bubblewrap' | 'kubernetes';
 
@@ -11,7 +12,7 @@ interface Invocation {
   env: Record<string, string>;
 }
 
-export type PackageProgram = Pick<LocalPackage, 'runner' | 'package' | 'entry'> & Invocation;
+export type PackageProgram = { runner: Runner; package: string; entry?: string } & Invocation;
 
 /** `image` is `name@sha256:…`. `args` replace the image's command, unless there are none. */
 export type ImageProgram = { runner: 'image'; image: string } & Invocation;
@@ -32,13 +33,16 @@ export interface SandboxSpec {
   program: PackageProgram | ImageProgram;
   /** `host` (ports 80 and 443), `host:port` or `*.domain`, besides the package registry. */
   egress: string[];
+  /** What the server is told that its client can do. */
+  capabilities?: JsonObject;
   token: string;
   limits: SandboxLimits;
   /** Gets a name and an install of its own, and both go when it ends. */
   temporary: boolean;
 }
 
-export type SandboxStage = 'preparing' | 'installing' | 'starting';
+export const SANDBOX_STAGES = ['preparing', 'installing', 'starting'] as const;
+export type SandboxStage = (typeof SANDBOX_STAGES)[number];
 
 export interface RefusedHost {
   host: string;
@@ -57,17 +61,19 @@ export interface SandboxEvents {
   toolsChanged?(): void;
 }
 
-export type SandboxFailureCode =
-  | 'no_driver'
-  | 'package_not_found'
-  | 'install_failed'
-  | 'exited_at_start'
-  | 'never_answered'
-  | 'out_of_memory'
-  /** It ended after it had started. */
-  | 'crashed'
-  /** The engine or the runner failed, not the server. */
-  | 'sandbox_failed';
+export const SANDBOX_FAILURE_CODES = [
+  'no_driver',
+  'package_not_found',
+  'install_failed',
+  'exited_at_start',
+  'never_answered',
+  'out_of_memory',
+  // It ended after it had started.
+  'crashed',
+  // The engine or the runner failed, not the server.
+  'sandbox_failed',
+] as const;
+export type SandboxFailureCode = (typeof SANDBOX_FAILURE_CODES)[number];
 
 /** Its message is for an admin, and holds nothing that the server printed. */
 export class SandboxFailure extends Error {
@@ -80,7 +86,7 @@ export class SandboxFailure extends Error {
 }
 
 export interface Sandbox {
-  /** On loopback. Speaks legacy Streamable HTTP, and wants `Authorization: Bearer <token>`. */
+  /** Speaks legacy Streamable HTTP, and wants `Authorization: Bearer <token>`. */
   url: string;
   /** Resolves once all is cleared away: to why it ended, or to nothing if it was stopped. */
   ended: Promise<SandboxFailure | undefined>;

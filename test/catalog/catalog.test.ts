@@ -234,21 +234,14 @@ describe('installing', () => {
     expect((await install('asana', {})).body.detail).toMatch(/OAuth app of your own/);
   });
 
-  test('a package is stored pinned, with its secret in the vault', async () => {
+  test('a package is checked against its fields, and is not stored unless it runs', async () => {
     const values = { PRINTER_KEY: 'hush-hush', PRINTER_TRAY: 'middle' };
     expect((await install('printer', { values })).body.detail).toMatch(/one of upper, lower/);
-    const { body, text } = await install('printer', {
-      values: { PRINTER_KEY: 'hush-hush' },
-      egress: ['api.example.com'],
-    });
-    expect(body.stdio).toMatchObject({
-      package: '@example/printer@1.2.3',
-      egress: ['api.example.com'],
-    });
-    expect(text).not.toContain('hush-hush');
+    const { body } = await install('printer', { values: { PRINTER_KEY: 'hush-hush' } });
+    expect(body.code).toBe('no_driver');
   });
 
-  test('a container says what it will need, and that it cannot be installed yet', async () => {
+  test('a container that needs the host says so, and is not installed', async () => {
     expect((await admin.get(await pathOf('folders'))).recipes[0]).toMatchObject({
       image: CONTAINER.image,
       hosts: ['api.example.com:443'],
@@ -259,7 +252,7 @@ describe('installing', () => {
         { name: 'folders.paths', required: true },
       ],
     });
-    expect((await install('folders', {})).body.code).toBe('needs_sandbox');
+    expect((await install('folders', {})).body.code).toBe('needs_host_access');
   });
 
   test('only an address outside the catalog needs accept_risk', async () => {

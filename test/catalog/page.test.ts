@@ -95,17 +95,13 @@ test.each([
   await page.waitForURL(`/connectors/${title.toLowerCase()}`);
 });
 
-test('a package is installed with its variables', async () => {
+test('a package asks for its variables, and says why it cannot run', async () => {
   await open('Printer');
   await page.field('PRINTER_KEY').fill('hush-hush');
   await page.field('PRINTER_TRAY (optional)').selectOption('lower');
   await expectSound(page, 'package');
-  await page.confirm('Install');
-  await page.waitForURL('/connectors/printer');
-  const { stdio } = await sluice.admin.get('/api/connectors/printer');
-  expect(stdio.env).toContainEqual(
-    expect.objectContaining({ name: 'PRINTER_TRAY', value: 'lower' }),
-  );
+  await page.confirm('Show its tools');
+  await page.shows('Local servers are turned off');
 });
 
 test("OAuth leads to the vendor's site", async () => {
@@ -123,7 +119,7 @@ test('a vendor says what it needs first, and a container that it cannot be insta
   await expectSound(page, 'vendor');
 
   await open('Folders', 'About');
-  await page.shows('cannot be installed yet');
+  await page.shows('does not install it');
   await expectSound(page, 'container');
 });
 

@@ -96,7 +96,7 @@ test('the Configuration page shows the processes, the file and the export', asyn
 
 test('a connector that cannot be discovered yet says what it waits for', async () => {
   await page.goto('/connectors/notes');
-  await page.shows('no sandbox to run it in');
+  await page.shows('Local servers are turned off');
   await page.shows('TOKEN=secret://notes.env.TOKEN');
   await page.goto('/connectors/vendor');
   await page.button('Authorize').waitFor();

@@ -42,20 +42,20 @@ test(
     await press('Look up the version');
     await page.getByText('The current version is 2.0.0.').waitFor();
     await page.getByLabel('DOCS_KEY').fill('wrong-key');
-    await page.getByRole('group', { name: 'notes' }).getByLabel('Name').fill('memo');
+    await page.getByRole('group', { name: 'Team Docs' }).getByLabel('Name').fill('wiki');
     await page.getByLabel('I accept the risk').check();
     await expectSound(page, 'import');
     await press('Import 2 servers');
-    await page.getByText('1 server could not be imported').waitFor();
+    await page.getByText('2 servers could not be imported').waitFor();
     await expectSound(page, 'import');
 
     await page.getByLabel('DOCS_KEY').fill('right-key');
-    await press('Import 1 server');
-    await page.getByText('Imported 2 servers').waitFor();
-    await page.getByRole('link', { name: 'Open memo' }).waitFor();
-    await page.getByRole('link', { name: 'Open team-docs' }).click();
-    await page.getByRole('heading', { name: 'team-docs' }).waitFor();
-    expect((await sluice.admin.get('/api/connectors/team-docs')).eligible_tools).toEqual(['echo']);
+    await press('Import 2 servers');
+    await page.getByText('1 server could not be imported').waitFor();
+    await page.getByText('Local servers are turned off').waitFor();
+    await page.getByRole('link', { name: 'Open wiki' }).click();
+    await page.getByRole('heading', { name: 'wiki' }).waitFor();
+    expect((await sluice.admin.get('/api/connectors/wiki')).eligible_tools).toEqual(['echo']);
     expect(page.faults).toEqual([]);
   },
 );

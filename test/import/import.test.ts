@@ -27,31 +27,18 @@ const statuses = (results) => results.map(({ status, error }) => error?.code ?? 
 
 test('secrets reach the server and nothing else, and a second import adds nothing', async () => {
   await using upstream = await startUpstream({ tools: [readTool('look'), readTool('peek')] });
-  const secrets = [
-    'k7PathToken0123456789abcd',
-    'query&secret',
-    'header-secret',
-    'arg-secret',
-    'env-secret',
-  ];
+  const secrets = ['k7PathToken0123456789abcd', 'query&secret', 'header-secret'];
   const text = textOf({
     'Team Docs': {
       url: `${upstream.url}/${secrets[0]}?key=\${KEY}`,
       headers: { Authorization: `Bearer ${secrets[2]}`, Accept: 'text/plain' },
       disabledTools: ['peek'],
     },
-    files: { command: 'npx', args: ['files', '--token', secrets[3]], env: { API_KEY: secrets[4] } },
   });
-  const choices = [
-    { id: 0, fields: { KEY: secrets[1] } },
-    { id: 1, version: '1.2.3' },
-  ];
+  const choices = [{ id: 0, fields: { KEY: secrets[1] } }];
 
   const results = await apply(text, choices);
-  expect(results).toMatchObject([
-    { status: 'connected', connector: 'team-docs' },
-    { status: 'stored', connector: 'files' },
-  ]);
+  expect(results).toMatchObject([{ status: 'connected', connector: 'team-docs' }]);
   expect(upstream.requests.at(-1)).toMatchObject({
     url: `/mcp/${secrets[0]}?key=query%26secret`,
     headers: { authorization: `Bearer ${secrets[2]}` },
@@ -60,9 +47,9 @@ test('secrets reach the server and nothing else, and a second import adds nothin
   expect(docs.eligible_tools).toEqual(['look']);
 
   const again = await preview(text);
-  expect(again.map(({ existing }) => existing)).toEqual(['team-docs', 'files']);
-  expect(statuses(await apply(text, choices))).toEqual(['exists', 'exists']);
-  expect(statuses(await apply(text))).toEqual(['exists', 'exists']);
+  expect(again.map(({ existing }) => existing)).toEqual(['team-docs']);
+  expect(statuses(await apply(text, choices))).toEqual(['exists']);
+  expect(statuses(await apply(text))).toEqual(['exists']);
   expect(await apply(text, [{ id: 0, fields: { KEY: 'another account' } }])).toMatchObject([
     { status: 'connected', connector: 'team-docs-2' },
   ]);
@@ -71,7 +58,7 @@ test('secrets reach the server and nothing else, and a second import adds nothin
     Promise.all((await database.collections()).map((collection) => collection.find().toArray())),
   );
   const seen = JSON.stringify([results, docs, again, stored, sluice.output]);
-  expect(seen).toContain('files@1.2.3');
+  expect(seen).toContain('team-docs');
   for (const secret of secrets) expect(seen).not.toContain(secret);
 });
 
@@ -139,10 +126,12 @@ test('the command previews with no server, and applies beside one', async () => 
 
   const applied = await sluice.command(['import', file, '--apply'], { SLUICE_OFFLINE: '0' });
   expect(applied).toMatchObject({
-    code: 0,
-    stdout: 'wiki\ufffd[2J: connected as "wiki-2j"\nmemo: stored as "memo", pinned to 2.0.0\n',
+    code: 1,
+    stdout: expect.stringMatching(
+      /^wiki\ufffd\[2J: connected as "wiki-2j"\nmemo: failed. Local servers are turned off/,
+    ),
   });
   await expect
-    .poll(async () => (await sluice.admin.request('GET', '/api/connectors/memo')).status)
+    .poll(async () => (await sluice.admin.request('GET', '/api/connectors/wiki-2j')).status)
     .toBe(200);
 });

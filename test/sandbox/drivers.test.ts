@@ -1,12 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import Docker from 'dockerode';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { chooseDriver } from '../../cli/sandbox-driver.ts';
 import { PROBE_SERVER } from './support/registry.ts';
-import { describeDrivers, LIMITS, MIB, useDriver } from './support/sandboxes.ts';
+import { describeDrivers, LIMITS, MIB, processesWith, useDriver } from './support/sandboxes.ts';
 
 test('with no engine, the failure says what to do', async () => {
   vi.stubEnv('DOCKER_HOST', 'unix:///nonexistent');
@@ -18,16 +18,6 @@ test('with no engine, the failure says what to do', async () => {
   });
   await expect(driver.removeOrphans([])).resolves.toBeUndefined();
 });
-
-function processesWith(argument) {
-  return readdirSync('/proc').filter((pid) => {
-    try {
-      return Number(pid) && readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes(argument);
-    } catch {
-      return false;
-    }
-  });
-}
 
 describeDrivers('sandboxes', (choice) => {
   const scene = useDriver(choice);

@@ -114,7 +114,28 @@ describeDrivers('the bridge', (choice) => {
     expect(answer).toContain(params);
   });
 
-  test("the server's own questions and tasks reach no caller", async () => {
+  test("a question or a log reaches a caller only if it cannot be another's", async () => {
+    const alone = await scene.start('asker', { package: await scene.registry.publish('asker') });
+    const other = await openSession(alone.url);
+    const call = (session, name) => session.post({ id: 1, method: 'tools/call', params: { name } });
+    expect(await (await call(alone, 'progress')).text()).toContain('notifications/message');
+    expect(await (await call(other, 'progress')).text()).not.toContain('notifications/message');
+
+    const asking = await call(alone, 'ask');
+    await other.post({ id: 'question-0', result: { action: 'from the other' } });
+    await alone.post({ id: 'question-0', result: { action: 'accept' } });
+    expect(await asking.text()).toMatch(/elicitation\/create.*accept/s);
+
+    const hanging = other.post(hang(7));
+    await expect.poll(async () => (await alone.probe('received')).value).toContain('hang');
+    expect((await alone.probe('ask')).value.message).toMatch(/cannot tell whose/);
+    // The server may still be at work on a call that was given up.
+    await other.post({ method: 'notifications/cancelled', params: { requestId: 7 } });
+    expect((await hanging).status).toBe(202);
+    expect((await alone.probe('ask')).value.message).toMatch(/cannot tell whose/);
+  });
+
+  test("the server's requests for roots, and its tasks, reach no caller", async () => {
     await server.probe('send', { message: { id: 'q', method: 'roots/list' } });
     await server.probe('send', { message: { method: 'notifications/tools/list_changed' } });
     await expect.poll(() => count('answer to q')).toBe(1);

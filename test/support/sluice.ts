@@ -26,6 +26,8 @@ export function spawnSluice(args, env) {
       SLUICE_TEMPORAL_PATH,
       SLUICE_OFFLINE: '1',
       NODE_COMPILE_CACHE: join(cacheFolder, 'compiled'),
+      // A local server would be installed from a real registry, on the machine's own engine.
+      SLUICE_SANDBOX_DRIVER: 'off',
       ...env,
     },
     // As under the launcher, the channel stops Sluice if the test run dies.

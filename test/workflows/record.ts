@@ -1,10 +1,14 @@
 // Records the histories that are missing from histories/: `node test/workflows/record.ts`, after
 // `npm test` has built the bundle. One that exists stands for running workflows, so it is kept.
 import { existsSync, writeFileSync } from 'node:fs';
+import { mkdtempDisposable } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import { npmPackage, row, settled, startOnline, startRegistry } from '../catalog/registry.ts';
 import { connectVendor, startVendor } from '../oauth/vendor.ts';
+import { settingsFor, startRegistry as startPackageRegistry } from '../sandbox/support/registry.ts';
 import { wireClient } from '../support/agent.ts';
 import { startSharedBackends } from '../support/backends.ts';
 import { startSluice } from '../support/sluice.ts';
@@ -79,6 +83,26 @@ async function recordRenewal() {
   );
 }
 
+async function recordSandbox() {
+  const registry = await startPackageRegistry();
+  await using folder = await mkdtempDisposable(join(tmpdir(), 'sluice-record-'));
+  await using sluice = await startSluice({ env: settingsFor('bubblewrap', registry, folder.path) });
+  const stdio = { runner: 'npx', package: await registry.publish('probe'), idle_stop_s: 3 };
+  const body = { name: 'probe', stdio, accept_risk: true, progress_id: 'recorded' };
+  await sluice.admin.post('/api/connectors', body);
+  const agent = await sluice.admin.addAgent(['connector:probe']);
+  await wireClient(sluice, agent.key).call('probe__exit');
+  while ((await sluice.admin.get('/api/connectors/probe/sandbox')).state !== 'idle')
+    await sleep(100);
+  await sluice.admin.delete(`/api/agents/${agent.name}`);
+  await sluice.admin.delete('/api/connectors/probe');
+  await withTemporal(sluice, async ({ workflow }) => {
+    await save('sandbox-lifecycle', workflow.getHandle('sandbox-probe'));
+    await save('sandbox-trial', workflow.getHandle('sandbox-test.recorded'));
+  });
+  registry.close();
+}
+
 await using stack = new AsyncDisposableStack();
 stack.defer(await startSharedBackends());
-await Promise.all([recordApprovals(), recordUpkeep(), recordRenewal()]);
+await Promise.all([recordApprovals(), recordUpkeep(), recordRenewal(), recordSandbox()]);

@@ -71,7 +71,6 @@ const CONNECTOR_STATUSES: Labels<Connector['status']> = {
 
 const WAITS: Labels<NonNullable<Connector['waits_for']>> = {
   authorization: { label: 'Not authorized yet', tone: 'warning' },
-  sandbox: { label: 'Stored, not run' },
 };
 
 export function connectorStatus({

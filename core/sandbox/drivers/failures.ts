@@ -66,7 +66,7 @@ export function timedOut(installing: boolean, timeoutMs: number): SandboxFailure
     ? new SandboxFailure('install_failed', `The install did not finish in ${seconds} s.`)
     : new SandboxFailure(
         'never_answered',
-        `The server started, but did not answer in ${seconds} s. It may need an argument to speak MCP on stdio.`,
+        `The server started, but did not answer in ${seconds} s. It may need a longer time-out, or an argument to speak MCP on stdio.`,
       );
 }
 

@@ -1,7 +1,7 @@
 import { getCACertificates } from 'node:tls';
 import type { Job, Package } from '../../../runner/protocol.ts';
 import { askRegistry } from '../../../runner/registry.ts';
-import { parsePackageSpec } from '../../connectors/local.ts';
+import { isPinnedImage, parsePackageSpec } from '../../connectors/local.ts';
 import type { Outbound } from '../../outbound/outbound.ts';
 import { LATEST_LEGACY_VERSION, SLUICE_INFO } from '../../protocol/messages.ts';
 import {
@@ -20,17 +20,13 @@ import { failureOf, sandboxFailed, timedOut } from './failures.ts';
 import { Run, type RunContext } from './run.ts';
 
 const INSTALL_TIMEOUT_MS = 10 * 60_000;
-const PINNED_IMAGE = /^[a-z\d][\w./:-]*@sha256:[\da-f]{64}$/;
-const INITIALIZE = {
-  protocolVersion: LATEST_LEGACY_VERSION,
-  capabilities: {},
-  clientInfo: SLUICE_INFO,
-};
 
 export interface Surroundings {
   outbound: Outbound;
   /** The `uv` to ask for the Python registry; by default the one on PATH. */
   findUv?: () => Promise<string>;
+  /** Where sandboxes are offered to Sluice's processes; by default on loopback. */
+  host?: string;
 }
 
 /** One start of a sandbox: install in one cell, serve from another, and clear away. */
@@ -74,7 +70,7 @@ export class Launch {
     let site: Site | undefined;
     try {
       this.#signal.throwIfAborted();
-      if (spec.program.runner === 'image' && !PINNED_IMAGE.test(spec.program.image))
+      if (spec.program.runner === 'image' && !isPinnedImage(spec.program.image))
         throw new SandboxFailure('package_not_found', 'The image must be pinned by its digest.');
       events.stage('preparing');
       site = await confinement.prepare(spec, events, this.#signal);
@@ -109,7 +105,11 @@ export class Launch {
       ...this.#jobBase(),
       phase: 'serve',
       token: spec.token,
-      initialize: INITIALIZE,
+      initialize: {
+        protocolVersion: LATEST_LEGACY_VERSION,
+        capabilities: spec.capabilities ?? {},
+        clientInfo: SLUICE_INFO,
+      },
       command: this.#package && { package: this.#package, args, env },
     };
     // Only a runner that has run none of the package may name the registry.
@@ -118,7 +118,14 @@ export class Launch {
     const earlyEnding = await this.#within(spec.limits.startTimeoutMs, job, run, started);
     if (earlyEnding) throw failureOf(earlyEnding, spec);
 
-    const url = await run.tunnel.publish();
+    const { host = '127.0.0.1' } = this.#surroundings;
+    const url = await run.tunnel.publish(host).catch(async ({ code }: NodeJS.ErrnoException) => {
+      run.tunnel.close();
+      await run.ending;
+      throw sandboxFailed(
+        `the worker cannot listen on ${host} (${code}). Check SLUICE_SANDBOX_HOST.`,
+      );
+    });
     let isStopped = false;
     const ended = run.ending.then(async (ending) => {
       await site.release({ keepInstall: !spec.temporary }).catch(() => {});

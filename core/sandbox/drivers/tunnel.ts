@@ -2,7 +2,7 @@
 // it over, so nothing that comes from there is believed before it is checked.
 import { once } from 'node:events';
 import { type ClientHttp2Session, connect, type OutgoingHttpHeaders } from 'node:http2';
-import { type AddressInfo, createServer, type Socket } from 'node:net';
+import { type AddressInfo, createServer, isIPv6, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { z } from 'zod';
 import { lineReader } from '../../../runner/lines.ts';
@@ -88,13 +88,15 @@ export class Tunnel {
       .end();
   }
 
-  /** @returns a loopback URL that leads to the bridge while the tunnel is open */
-  async publish(): Promise<string> {
-    const server = createServer({ noDelay: true }, (socket) => this.carry('/mcp', socket));
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    const { port } = server.address() as AddressInfo;
+  /** @returns a URL that leads to the bridge while the tunnel is open */
+  async publish(host: string): Promise<string> {
+    const server = createServer({ noDelay: true, keepAlive: true }, (socket) =>
+      this.carry('/mcp', socket),
+    );
+    await once(server.listen(0, host), 'listening');
+    const { address, port } = server.address() as AddressInfo;
     void this.closed.then(() => server.close());
-    return `http://127.0.0.1:${port}/mcp`;
+    return `http://${isIPv6(address) ? `[${address}]` : address}:${port}/mcp`;
   }
 
   close(): void {

@@ -10,6 +10,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }));
 const received = [];
 const hoard = [];
+const questions = new Map();
+const life = crypto.randomUUID();
 
 const tools = {
   echo: ({ value }) => value,
@@ -45,6 +47,20 @@ const tools = {
     return value;
   },
   send: ({ message }) => send(message),
+  /** Asks the client, and answers with what it said. */
+  ask({ method = 'elicitation/create', message = 'Which one?' }) {
+    const id = `question-${questions.size}`;
+    const requestedSchema = { type: 'object', properties: { choice: { type: 'string' } } };
+    send({ id, method, params: { message, requestedSchema } });
+    return new Promise((resolve) => questions.set(id, resolve));
+  },
+  grow() {
+    tools.grown = () => 'grown';
+    send({ method: 'notifications/tools/list_changed' });
+  },
+  act: () => 'done',
+  /** Tells one start of the server from another. */
+  life: () => life,
   print: ({ line }) => console.error(line),
   large: ({ bytes }) => 'x'.repeat(bytes),
   hang: () => new Promise(() => {}),
@@ -73,7 +89,7 @@ const methods = {
     tools: Object.keys(tools).map((name) => ({
       name,
       inputSchema: { type: 'object' },
-      annotations: { readOnlyHint: true },
+      annotations: { readOnlyHint: name !== 'act' },
     })),
   }),
   'tools/call': async (params) => ({
@@ -83,8 +99,9 @@ const methods = {
 
 console.log('Listening on stdio');
 createInterface({ input: process.stdin }).on('line', async (line) => {
-  const { id, method, params } = JSON.parse(line);
+  const { id, method, params, result, error } = JSON.parse(line);
   if (received.length < 1000) received.push(params?.name ?? method ?? `answer to ${id}`);
+  if (method === undefined) questions.get(id)?.(result ?? error);
   if (id === undefined || method === undefined) return;
   // The line as it came, so that no digit is lost in here.
   if (method === 'mirror') console.log(`{"jsonrpc":"2.0","id":${id},"result":${line}}`);

@@ -58,3 +58,19 @@ export async function startRegistry() {
     },
   };
 }
+
+/** What a Sluice needs to run this registry's packages. With none, those of the machine's own. */
+export function settingsFor(driver, registry, folder) {
+  const own = Object.entries(process.env).filter(([name]) =>
+    /^(npm_config_registry|uv_|pip_|ssl_cert|node_extra_ca|(https?|no)_proxy|mamba_|conda_)/i.test(
+      name,
+    ),
+  );
+  return {
+    ...(registry ? { npm_config_registry: registry.url } : Object.fromEntries(own)),
+    SLUICE_SANDBOX_DRIVER: driver,
+    SLUICE_DATA_DIR: folder,
+    // Never the machine's own engine.
+    DOCKER_HOST: process.env.SLUICE_TEST_DOCKER_HOST ?? 'unix:///nonexistent',
+  };
+}

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -127,6 +127,16 @@ export async function openSession(url) {
     /** Calls a tool of the probe server. */
     probe: async (name, args = {}) => JSON.parse(await callText(name, args)),
   };
+}
+
+export function processesWith(argument) {
+  return readdirSync('/proc').filter((pid) => {
+    try {
+      return Number(pid) && readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes(argument);
+    } catch {
+      return false;
+    }
+  });
 }
 
 /** An HTTP listener on loopback that counts its connections. */

@@ -1,12 +1,12 @@
 <script lang="ts">
   import { read } from '#lib/api/queries.ts';
-  import { can } from '#lib/session.ts';
+  import { can, managesSettings } from '#lib/session.ts';
   import Dialog from '#lib/ui/Dialog.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
   import Notice from '#lib/ui/Notice.svelte';
   import Segments from '#lib/ui/Segments.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
-  import { SOURCES, WAYS } from './catalog.ts';
+  import { isLocal, SOURCES, WAYS } from './catalog.ts';
   import ConnectForm from './ConnectForm.svelte';
   import ItemFacts from './ItemFacts.svelte';
   import RecipeFacts from './RecipeFacts.svelte';
@@ -52,9 +52,9 @@
           </div>
         {/if}
         <RecipeFacts {recipe} />
-        {#if recipe.way === 'container'}
+        {#if recipe.way === 'container' && recipe.unavailable}
           <Notice tone="warning">{recipe.unavailable}</Notice>
-        {:else if can('organization.settings.manage')}
+        {:else if isLocal(recipe) ? managesSettings() : can('connectors.manage')}
           {#key recipe.way}<ConnectForm {item} {recipe} oncancel={onclose} />{/key}
         {:else}
           <Notice>Ask an admin to connect it.</Notice>

@@ -1,7 +1,6 @@
 <script lang="ts">
   import ConnectorTable from '#lib/connectors/ConnectorTable.svelte';
   import { connectorStatus } from '#lib/labels.ts';
-  import { can } from '#lib/session.ts';
   import Badge from '#lib/ui/Badge.svelte';
   import Button from '#lib/ui/Button.svelte';
   import Section from '#lib/ui/Section.svelte';
@@ -13,7 +12,8 @@
   const { connectors }: { connectors: Installed[] } = $props();
   let showsAll = $state(false);
 
-  const needsCare = (each: Installed) => each.status !== 'connected' || each.tools_to_review > 0;
+  const needsCare = (each: Installed) =>
+    each.status !== null && (each.status !== 'connected' || each.tools_to_review > 0);
   const first = $derived(
     connectors.toSorted((a, b) => Number(needsCare(b)) - Number(needsCare(a))).slice(0, IN_THE_ROW),
   );
@@ -32,14 +32,14 @@
       {#each first as { name, icon, status, waits_for, tools_to_review } (name)}
         <li class="panel row">
           <ServerIcon key={icon} {name} rem={1.5} />
-          {#if can('organization.settings.manage')}
+          {#if status}
             <a href="/connectors/{name}">{name}</a>
           {:else}
             <strong>{name}</strong>
           {/if}
-          {#if status !== 'connected'}
+          {#if status && status !== 'connected'}
             <Badge {...connectorStatus({ status, waits_for })} />
-          {:else if tools_to_review > 0}
+          {:else if status && tools_to_review > 0}
             <Badge tone="warning">{tools_to_review} to review</Badge>
           {/if}
         </li>

@@ -36,3 +36,7 @@ export const SOURCE_STATUSES: Record<Source['status'], { label: string; tone: To
 export function isBusy({ status }: Source): boolean {
   return status === 'syncing' || status === 'waiting';
 }
+
+export function isLocal({ way }: Recipe): boolean {
+  return way === 'package' || way === 'container';
+}

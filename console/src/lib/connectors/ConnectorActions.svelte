@@ -6,6 +6,7 @@
   import { api } from '#lib/api/client.ts';
   import type { Connector } from '#lib/api/types.ts';
   import { count } from '#lib/format.ts';
+  import EditLocalServer from '#lib/sandbox/EditLocalServer.svelte';
   import Button from '#lib/ui/Button.svelte';
   import ConfirmButton from '#lib/ui/ConfirmButton.svelte';
   import { toast } from '#lib/ui/toasts.svelte.ts';
@@ -37,11 +38,13 @@
   Refresh connection
 </Button>
 {#if connector.source === 'console'}
-  {#if !connector.stdio}<Button onclick={() => (isEditing = true)}>Edit</Button>{/if}
+  <Button onclick={() => (isEditing = true)}>Edit</Button>
   <Button onclick={() => toggle.runOrToast()}>{connector.enabled ? 'Disable' : 'Enable'}</Button>
   <ConfirmButton label="Delete" question="Delete {connector.name}?" onconfirm={remove}>
     Its secrets and the approvals of its tools are deleted with it, and it leaves every team’s
     allowance. This cannot be undone.
   </ConfirmButton>
 {/if}
-{#if isEditing}<EditConnector {connector} onclose={() => (isEditing = false)} />{/if}
+{#if isEditing && connector.stdio}
+  <EditLocalServer {connector} stdio={connector.stdio} onclose={() => (isEditing = false)} />
+{:else if isEditing}<EditConnector {connector} onclose={() => (isEditing = false)} />{/if}

@@ -26,9 +26,9 @@
       <Fact label="Server">
         <Untrusted text="{connector.server.name} {connector.server.version}" />
         <span class="muted">
-          · MCP {connector.protocol} over {TRANSPORTS[
-            connector.negotiated_transport ?? connector.transport
-          ].label}
+          · MCP {connector.protocol} over {connector.stdio
+            ? 'stdio'
+            : TRANSPORTS[connector.negotiated_transport ?? connector.transport].label}
         </span>
       </Fact>
     {/if}

@@ -4,23 +4,29 @@
   import Button from '#lib/ui/Button.svelte';
   import type { ConnectionDraft } from './connection.ts';
 
-  let { headers = $bindable() }: { headers: ConnectionDraft['headers'] } = $props();
+  interface Props {
+    headers: ConnectionDraft['headers'];
+    /** A local server's variables are entered the same way. */
+    noun?: 'header' | 'variable';
+  }
+
+  let { headers = $bindable(), noun = 'header' }: Props = $props();
 </script>
 
 <fieldset class="stack tight">
-  <legend>Headers</legend>
+  <legend>{noun === 'header' ? 'Headers' : 'Variables'}</legend>
   {#each headers as header, index (header)}
     <div class="row">
       <input
         class="text"
-        aria-label="Name of header {index + 1}"
-        placeholder="X-Api-Key"
+        aria-label="Name of {noun} {index + 1}"
+        placeholder={noun === 'header' ? 'X-Api-Key' : 'API_KEY'}
         spellcheck="false"
         bind:value={header.name}
       />
       <input
         class="text"
-        aria-label="Value of header {index + 1}"
+        aria-label="Value of {noun} {index + 1}"
         type={header.secret ? 'password' : 'text'}
         autocomplete="new-password"
         placeholder={header.secret && header.stored ? header.stored : 'Value'}
@@ -33,14 +39,14 @@
       <Button
         variant="ghost"
         icon={X}
-        aria-label="Remove header {index + 1}"
+        aria-label="Remove {noun} {index + 1}"
         onclick={() => headers.splice(index, 1)}
       />
     </div>
   {/each}
   <div>
     <Button icon={Plus} onclick={() => headers.push({ name: '', value: '', secret: true })}>
-      Add header
+      Add {noun}
     </Button>
   </div>
 </fieldset>

@@ -8,7 +8,7 @@
   import { isObject, textOrNothing } from '../../../../core/json/value.ts';
   import Instructions from './Instructions.svelte';
 
-  const { found }: { found: TestedServer } = $props();
+  const { found, isLocal }: { found: TestedServer; isLocal?: boolean } = $props();
   const nameOf = (item: unknown) =>
     (isObject(item) && textOrNothing(item.name ?? item.uri)) || 'unnamed';
 </script>
@@ -29,7 +29,7 @@
 <Facts>
   <Fact label="Server"><Untrusted text="{found.server.name} {found.server.version}" /></Fact>
   <Fact label="Protocol">
-    <Untrusted text={found.protocol} /> over {TRANSPORTS[found.transport].label}
+    <Untrusted text={found.protocol} /> over {isLocal ? 'stdio' : TRANSPORTS[found.transport].label}
   </Fact>
   <Fact label="Capabilities">
     <Untrusted text={Object.keys(found.capabilities).join(', ') || 'None'} />

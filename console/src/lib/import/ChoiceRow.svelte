@@ -8,7 +8,6 @@
   const STATUSES: Record<ImportResult['status'], { label: string; tone: Tone }> = {
     connected: { label: 'Connected', tone: 'success' },
     awaiting_authorization: { label: 'Awaiting authorization', tone: 'warning' },
-    stored: { label: 'Stored, not run yet', tone: 'accent' },
     exists: { label: 'Already there', tone: 'neutral' },
     skipped: { label: 'Skipped', tone: 'neutral' },
     failed: { label: 'Failed', tone: 'danger' },

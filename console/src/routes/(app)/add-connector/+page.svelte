@@ -11,6 +11,7 @@
   import ServerFacts from '#lib/connectors/ServerFacts.svelte';
   import { slugOf } from '#lib/format.ts';
   import OAuthOffer from '#lib/oauth/OAuthOffer.svelte';
+  import ServerKind from '#lib/sandbox/ServerKind.svelte';
   import { approvedTools, type Tick, ticksFor } from '#lib/tools/ticks.ts';
   import ToolTicks from '#lib/tools/ToolTicks.svelte';
   import Button from '#lib/ui/Button.svelte';
@@ -89,7 +90,9 @@
   title="Add connector"
   description="Test a remote MCP server, then choose its tools. Nothing is saved until you add it."
   back={{ label: 'Connectors', href: '/connectors' }}
-/>
+>
+  <ServerKind kind="remote" />
+</PageHeader>
 <div class="panel padded stack">
   <Form
     action={test}

@@ -11,6 +11,7 @@
   import Authorization from '#lib/oauth/Authorization.svelte';
   import { awaitsFirstReview } from '#lib/oauth/review.ts';
   import { managesSettings } from '#lib/session.ts';
+  import SandboxPanel from '#lib/sandbox/SandboxPanel.svelte';
   import ToolReview from '#lib/tools/ToolReview.svelte';
   import Badge from '#lib/ui/Badge.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
@@ -41,13 +42,12 @@
         Only the organization’s file can approve tools. Declare this connector there to take it
         over.
       </Notice>{/if}
-    {#if connector.waits_for === 'sandbox'}
-      <Notice>This local server is stored, but this release has no sandbox to run it in.</Notice>
-    {:else if connector.error && !connector.waits_for}
+    {#if connector.error && !connector.error.sandbox && !connector.waits_for}
       <ConnectionFailure error={connector.error} />
     {/if}
     <ChangedInstructions {connector} />
     <ConnectorFacts {connector} />
+    {#if connector.stdio}<SandboxPanel {connector} stdio={connector.stdio} />{/if}
     <Authorization {connector} />
     {#if connector.own_accounts && managesSettings()}<ConnectedPeople name={connector.name} />{/if}
     {#if !awaitsFirstReview(connector)}<ToolReview {connector} />{/if}
