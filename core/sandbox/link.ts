@@ -5,6 +5,8 @@ import type { Credential } from '../connectors/credentials.ts';
 import { Mask } from '../vault/mask.ts';
 
 const OPEN_TIMEOUT_MS = 5_000;
+/** A call that has taken the link may still have a handshake to make, or its intent to write. */
+const LINGER_MS = 30_000;
 
 export interface Address {
   url: string;
@@ -15,7 +17,7 @@ export interface Link {
   credential: Credential;
   /** Resolves as soon as the sandbox takes no more calls, or its worker has died. */
   lost: Promise<unknown>;
-  /** Calls in flight go on. */
+  /** Calls that have taken it go on. */
   close(): void;
 }
 
@@ -27,7 +29,7 @@ export async function openLink(address: Address, secrets: string[]): Promise<Lin
   const closing = new AbortController();
   const close = () => {
     closing.abort();
-    dispatcher.close().catch(() => {});
+    setTimeout(() => void dispatcher.close().catch(() => {}), LINGER_MS).unref();
   };
   const reply = await request(new URL(ALIVE_PATH, url), {
     dispatcher,
@@ -39,7 +41,10 @@ export async function openLink(address: Address, secrets: string[]): Promise<Lin
     reply?.body.on('error', resolve).on('close', resolve).resume(),
   );
   // The port of a worker that died may be anyone's by now.
-  if (!reply?.headers[RUNNER_HEADER]) return void close();
+  if (!reply?.headers[RUNNER_HEADER]) {
+    close();
+    return undefined;
+  }
   void lost.then(close);
   return {
     credential: { endpoint: { url, headers, dispatcher }, mask: new Mask(secrets) },

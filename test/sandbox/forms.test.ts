@@ -1,5 +1,8 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import * as fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { request } from 'undici';
+import { expect, onTestFinished, test } from 'vitest';
 import { readSettings } from '../../cli/settings.ts';
 import { containerFormOf } from '../../core/catalog/container.ts';
 import { readDockerEntry } from '../../core/catalog/sources/docker-entry.ts';
@@ -7,7 +10,10 @@ import { readLocalEdit } from '../../core/connectors/local-edit.ts';
 import { readLocalPackageForm } from '../../core/connectors/local.ts';
 import { pauseAfter } from '../../core/sandbox/host.ts';
 import { Journal } from '../../core/sandbox/journal.ts';
+import { openLink } from '../../core/sandbox/link.ts';
 import { planOf } from '../../core/sandbox/plan.ts';
+import { ALIVE_PATH } from '../../runner/protocol.ts';
+import { Rest } from '../../runner/rest.ts';
 
 const image = `example/server@sha256:${'a'.repeat(64)}`;
 const formOf = (fields) => ({
@@ -103,4 +109,18 @@ test('sizes are read as Docker and Kubernetes write them', () => {
   ]);
   for (const text of ['512', 'lots', '-1g'])
     expect(() => sizeOf(text)).toThrow('MCP_STDIO_MEM must be a size');
+});
+
+test('a call that has taken a link is still sent after that link is replaced', async () => {
+  const runner = createServer(({ url }, response) =>
+    url === ALIVE_PATH ? new Rest().watch(response) : response.end('answered'),
+  );
+  await once(runner.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => runner.close().closeAllConnections());
+  const url = `http://127.0.0.1:${runner.address().port}/mcp`;
+  const link = await openLink({ url, token: 'token' }, []);
+  link.close();
+  await link.lost;
+  const { dispatcher } = link.credential.endpoint;
+  expect(await (await request(url, { dispatcher })).body.text()).toBe('answered');
 });
