@@ -70,6 +70,7 @@ export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {
           ...common,
           ...watcherOf(ctx, body),
           form: local,
+          allows,
           choose: () => tools,
         })
       : await createConnector(services, {

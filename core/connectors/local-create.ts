@@ -17,6 +17,8 @@ export interface NewLocalConnector extends Watcher {
   scope: Scope;
   timeoutSeconds: number;
   form: LocalPackageForm;
+  /** A server may list more tools for a client that can sample. */
+  allows?: Connector['allows'];
   /** With nothing chosen, every tool that does not call itself destructive is approved. */
   choose(listings: Listing[]): Tick[] | undefined;
 }
@@ -32,7 +34,8 @@ export async function createLocalConnector(
   if (services.organization.snapshot.connectors.get(name))
     throw Problem.conflict('name_taken', `The connector "${name}" already exists.`);
   const found =
-    services.sandboxes.recall(planOf(target)) ?? (await tryOnWorker(services, target, request));
+    services.sandboxes.recall(planOf(target, request.allows)) ??
+    (await tryOnWorker(services, target, request));
   if (!found.ok) throw problemOf(found.error);
 
   const connector = await addConnector(services, request, target, (draft, added) => {
