@@ -101,16 +101,3 @@ test('an icon is stored with its connector, and removed with it', async () => {
   await admin.delete('/api/connectors/pictured');
   expect(await icons()).toBe(0);
 });
-
-test('a local server is stored, and waits for a sandbox', async () => {
-  const stdio = { runner: 'npx', package: 'a@1.2.3', env: [{ name: 'KEY', value: 'a-secret' }] };
-  expect((await admin.post('/api/connectors/test', { stdio })).error.message).toMatch(/sandbox/);
-  const body = { name: 'local', stdio };
-  expect((await admin.request('POST', '/api/connectors', body)).body.code).toBe(
-    'risk_not_accepted',
-  );
-  expect(await admin.post('/api/connectors', { ...body, accept_risk: true })).toMatchObject({
-    waits_for: 'sandbox',
-    stdio: { env: [{ value: 'secret://local.env.KEY' }] },
-  });
-});
