@@ -7,6 +7,7 @@ import type { Person, Principal } from '../../core/people/model.ts';
 import { hashPassword } from '../../core/people/passwords.ts';
 import { demand, forbidden } from '../../core/people/permissions.ts';
 import { removePerson } from '../../core/people/remove.ts';
+import { requirePasswordAllowed } from '../../core/people/sso/model.ts';
 import { Problem } from '../../core/problem.ts';
 import type { Services } from '../../core/services.ts';
 import { pageOf } from '../../core/storage/paging.ts';
@@ -126,6 +127,7 @@ export const peopleHandlers: Handlers<typeof contract.peopleRoutes> = {
   'PUT /api/account/password': async ({ body, principal, services, ctx }) => {
     requireSession(principal);
     const checked = accountOf(services, principal);
+    requirePasswordAllowed(services.organization.snapshot, checked);
     const attempt = { email: checked.email, address: clientAddress(ctx.req, services.settings) };
     if (!(await services.sessions.attempts.isRight(checked, body.current_password, attempt)))
       throw new Problem(403, 'wrong_password', 'The current password is wrong.');

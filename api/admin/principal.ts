@@ -30,9 +30,11 @@ export async function principalOf(
   ctx: Context,
   services: Services,
 ): Promise<Principal | undefined> {
-  // A replica that has lost touch may not know that this person was removed.
-  if (!services.organization.isCurrent) await services.organization.catchUp();
+  const { settings, organization } = services;
   const bearer = bearerToken(ctx.req);
+  if (bearer && settings.adminToken && isSameToken(bearer, settings.adminToken)) return ADMIN_TOKEN;
+  // A replica that has lost touch may not know that this person was removed.
+  if (!organization.isCurrent) await organization.catchUp();
   if (bearer !== undefined) return bearerOf(ctx, services, bearer);
   const cookie = sessionCookie(ctx, services);
   const person = cookie === undefined ? undefined : await services.sessions.personOf(cookie);
@@ -41,7 +43,6 @@ export async function principalOf(
 
 function bearerOf(ctx: Context, services: Services, bearer: string): Principal | undefined {
   const { settings, organization, trail } = services;
-  if (settings.adminToken && isSameToken(bearer, settings.adminToken)) return ADMIN_TOKEN;
   const token = apiTokenWith(organization.snapshot, bearer);
   const person = token && organization.snapshot.people.get(token.person);
   if (token && person && !hasExpired(token))

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { parseJson } from '../../core/json/parse.ts';
 import { Problem } from '../../core/problem.ts';
+import type { Services } from '../../core/services.ts';
 import type { Change, TrailEntry } from '../../core/trail/model.ts';
 import type * as contract from '../contract/trail.ts';
 import { type Handlers, listOf } from './handler.ts';
@@ -31,13 +32,23 @@ function listedView(entry: TrailEntry): z.output<typeof contract.listedEntry> {
 const valueOf = (text?: string) => (text ? parseJson(text) : null);
 const dateOf = (text?: string) => (text === undefined ? undefined : new Date(text));
 
+/** Of someone who was removed, only the trail still knows the id. */
+async function personId({ organization, trail }: Services, given: string): Promise<string> {
+  const email = given.trim().toLowerCase();
+  const known = organization.snapshot.peopleByEmail.one(email);
+  if (known || !email.includes('@')) return known?.id ?? given;
+  const { items } = await trail.page({ kind: 'people', name: email }, { limit: 1 });
+  return (
+    items[0]?.changes.find(({ kind, name }) => kind === 'people' && name === email)?.id ?? given
+  );
+}
+
 export const trailHandlers: Handlers<typeof contract.trailRoutes> = {
   'GET /api/trail': async ({ query, services }) => {
-    const { peopleByEmail } = services.organization.snapshot;
     const page = await services.trail.page(
       {
         ...query,
-        person: peopleByEmail.one(query.person?.toLowerCase() ?? '')?.id ?? query.person,
+        person: query.person && (await personId(services, query.person)),
         since: dateOf(query.since),
         until: dateOf(query.until),
       },

@@ -35,21 +35,23 @@ export function invite(
   return issueLink(draft, addPerson(draft, invited), inviter);
 }
 
-/** Whoever had the account is shut out at once: password, sessions, API tokens and identity. */
+/** Shuts out whoever had the account. @returns the person, to be stored, with no way in */
+export function withoutCredentials(draft: Draft, person: Person): Person {
+  for (const { id } of draft.before.apiTokensByPerson.all(person.id)) draft.remove('apiTokens', id);
+  const ways = { passwordHash: undefined, identity: undefined, link: undefined };
+  return { ...person, ...ways, sessionStamp: newToken() };
+}
+
 export function issueLink(draft: Draft, person: Person, maker?: Principal): IssuedLink {
   const token = newToken();
   const lifetime = person.joinedAt ? RESET_MS : INVITATION_MS;
   const expiresAt = new Date(Date.now() + lifetime).toISOString();
   const by = maker?.via === 'admin_token' ? undefined : maker?.id;
-  for (const { id } of draft.before.apiTokensByPerson.all(person.id)) draft.remove('apiTokens', id);
   return {
     token,
     expiresAt,
     person: draft.put('people', {
-      ...person,
-      passwordHash: undefined,
-      identity: undefined,
-      sessionStamp: newToken(),
+      ...withoutCredentials(draft, person),
       link: { tokenHash: hashToken(token), expiresAt, by },
     }),
   };

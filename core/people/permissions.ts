@@ -86,6 +86,9 @@ export function maySeeTeam(standing: Standing, team: string): boolean {
 
 /** @returns a permission that `other` holds somewhere that `granter` does not, if there is one */
 export function permissionBeyond(granter: Standing, other: Standing): Permission | undefined {
+  // A place in a team is worth its allowance.
+  const isOutside = other.teams.some(({ team }) => !belongsTo(granter, team));
+  if (isOutside && !holds(granter, 'team.members.manage')) return 'team.members.manage';
   return PERMISSIONS.find((permission) => {
     if (holds(granter, permission)) return false;
     const own = teamsWith(granter, permission);

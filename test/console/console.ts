@@ -8,12 +8,12 @@ import { startUpstream } from '../support/upstream.ts';
  * One Sluice and one signed-in page for a test file, handed to `ready`. Any test in which the page
  * had a fault fails. @returns ways to fill that Sluice
  */
-export function useConsole(ready) {
+export function useConsole(ready, options) {
   const stack = new AsyncDisposableStack();
   let sluice, page;
 
   beforeAll(async () => {
-    sluice = stack.use(await startSluice());
+    sluice = stack.use(await startSluice(options));
     const browser = stack.use(await launchBrowser());
     page = await openPage(browser, sluice);
     await setUpOwner(page, sluice);

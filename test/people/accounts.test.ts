@@ -178,6 +178,7 @@ test('removing a person ends all that acts in their name, on every replica', asy
   await Promise.all(streams.map(({ body }) => body.text()));
   expect(await works(replica)).toEqual([false, false, false]);
   expect((await signIn(person.email, PASSWORD)).status).toBe(401);
+  expect((await admin.get(`/api/trail?person=${person.email}&kind=agents`)).total).toBe(1);
   const { organization } = await allDocuments(sluice);
   const left = organization.flatMap(({ write }) => write?.row ?? []);
   expect(JSON.stringify(left)).not.toMatch(new RegExp(`theirs|${person.id}`));

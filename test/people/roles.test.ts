@@ -8,7 +8,7 @@ import {
   TEAM_PERMISSIONS,
   TEAM_ROLES,
 } from '../../core/people/model.ts';
-import { holdsOver, permissionBeyond } from '../../core/people/permissions.ts';
+import { belongsTo, holdsOver, permissionBeyond } from '../../core/people/permissions.ts';
 import { uniqueName } from '../support/admin.ts';
 import { wireClient } from '../support/agent.ts';
 import { addPerson } from '../support/people.ts';
@@ -313,7 +313,10 @@ describe('nobody grants more than they hold', () => {
               holdsOver(other, permission, { team }) && !holdsOver(granter, permission, { team }),
           ),
         );
-        return exceeds === (permissionBeyond(granter, other) !== undefined);
+        const opensTeam =
+          !holdsOver(granter, 'team.members.manage', {}) &&
+          other.teams.some(({ team }) => !belongsTo(granter, team));
+        return (exceeds || opensTeam) === (permissionBeyond(granter, other) !== undefined);
       }),
       { numRuns: 500 },
     );

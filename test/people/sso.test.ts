@@ -89,6 +89,15 @@ test('only a verified address opens an account, and only for one identity', asyn
   expect(await signIn(employ({ email_verified: false }))).toBe('unverified_email');
 });
 
+test("whoever took an address before its holder does not share in the holder's groups", async () => {
+  const squatter = await addPerson(sluice);
+  const { token } = await squatter.admin.post('/api/account/tokens', { name: 'kept' });
+  expect((await signIn(employ({ email: squatter.email, groups: ['it'] }))).role).toBe('admin');
+  for (const client of [squatter.admin, adminClient(sluice.url, token)])
+    expect((await client.request('GET', '/api/people')).status).toBe(401);
+  expect((await admin.get(`/api/people/${squatter.id}`)).has_password).toBe(false);
+});
+
 test.each([
   ['invited', [false, false]],
   ['mapped', [true, false]],

@@ -1,5 +1,6 @@
 // From what the identity provider has proven to a person, with the teams and role of their groups.
 import type { Draft } from '../../organization/draft.ts';
+import { withoutCredentials } from '../links.ts';
 import { addPerson, storePerson } from '../manage.ts';
 import type { Membership, Person, Standing } from '../model.ts';
 import { type GroupMapping, type IdentityProvider, providerOf, SsoRefusal } from './model.ts';
@@ -40,7 +41,9 @@ function firstSignIn(draft: Draft, provider: IdentityProvider, claims: Claims): 
     name: (known?.joinedAt ? known.name : claims.name) ?? known?.name ?? email.replace(/@.*/, ''),
     joinedAt: known?.joinedAt ?? new Date().toISOString(),
   };
-  if (known) return { ...known, ...joined, link: undefined };
+  if (known?.role === 'owner') return { ...known, ...joined, link: undefined };
+  // Nobody checked the address when the account was made, so its password may be someone else's.
+  if (known) return { ...withoutCredentials(draft, known), ...joined };
   const isMapped = provider.mappings.some(({ group }) => groups.includes(group));
   if (provider.admits === 'invited' || (provider.admits === 'mapped' && !isMapped))
     throw new SsoRefusal('not_admitted', email);
@@ -48,7 +51,7 @@ function firstSignIn(draft: Draft, provider: IdentityProvider, claims: Claims): 
 }
 
 /** The provider decides what some mapping speaks of. All else stays as admins set it. */
-export function standingFrom(mappings: GroupMapping[], groups: string[], was: Standing): Standing {
+function standingFrom(mappings: GroupMapping[], groups: string[], was: Standing): Standing {
   const matched = mappings.filter(({ group }) => groups.includes(group));
   const roleIn = (team?: string) =>
     matched.some((one) => one.team === team && one.role === 'admin') ? 'admin' : 'member';

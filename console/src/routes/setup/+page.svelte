@@ -43,5 +43,6 @@
     <Notice title="Open the set-up link">
       Sluice printed it when it started. It proves that this installation is yours.
     </Notice>
+    <p class="small muted">Have an account already? <a href="/sign-in?invited">Sign in</a>.</p>
   {/if}
 </Doorway>

@@ -6,6 +6,7 @@ export const load: PageLoad = async ({ url }) => {
   const { needs_setup, sso } = await api('GET /api/session', {
     query: { error: url.searchParams.get('error')?.slice(0, 100) },
   });
-  if (needs_setup) redirect(307, '/setup');
+  // A script may have invited people before there is an owner.
+  if (needs_setup && !sso && !url.searchParams.has('invited')) redirect(307, '/setup');
   return { sso };
 };
