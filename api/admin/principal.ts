@@ -22,8 +22,8 @@ export function asPrincipal(person: Person, via: Principal['via'] = 'session'): 
   return { id, name, email, role, teams, permissions, via };
 }
 
-export function actorOf({ id, name, via, tokenName }: Principal): Actor {
-  return { via, name, tokenName, person: via === 'admin_token' ? undefined : id };
+export function actorOf({ id, name, email, via, tokenName }: Principal): Actor {
+  return { via, name, email, tokenName, person: via === 'admin_token' ? undefined : id };
 }
 
 export async function principalOf(

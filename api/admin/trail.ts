@@ -13,11 +13,11 @@ function changeView({ kind, id, name, type }: Change) {
 }
 
 function listedView(entry: TrailEntry): z.output<typeof contract.listedEntry> {
-  const { via, name, person = null, tokenName = null, address = null } = entry.actor;
+  const { via, name, person = null, email = null, tokenName = null, address = null } = entry.actor;
   return {
     id: entry._id,
     at: entry.at.toISOString(),
-    actor: { via, name, person, token_name: tokenName, address },
+    actor: { via, name, person, email, token_name: tokenName, address },
     action: entry.action,
     summary: entry.summary,
     target: entry.target ?? null,

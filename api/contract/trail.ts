@@ -18,6 +18,7 @@ export const listedEntry = z.object({
     via: z.enum(CHANNELS),
     name: z.string(),
     person: z.string().nullable(),
+    email: z.string().nullable(),
     token_name: z.string().nullable(),
     address: z.string().nullable(),
   }),

@@ -80,7 +80,7 @@ export async function join(
   return organization.change((draft) => {
     const person = personWithLink(draft.before, form.token);
     const name = form.name ?? person.name;
-    trail.identify({ via: 'session', person: person.id, name });
+    trail.identify({ via: 'session', person: person.id, name, email: person.email });
     return draft.put('people', {
       ...person,
       name,

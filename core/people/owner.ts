@@ -30,7 +30,12 @@ export async function createOwner(
   return services.organization.change((draft) => {
     if (!needsOwner(draft.before))
       throw Problem.conflict('already_set_up', 'Sluice already has an owner; sign in instead.');
-    services.trail.identify({ via: 'session', person: OWNER_ID, name: form.name });
+    services.trail.identify({
+      via: 'session',
+      person: OWNER_ID,
+      name: form.name,
+      email: form.email,
+    });
     return addPerson(draft, {
       id: OWNER_ID,
       name: form.name,

@@ -22,6 +22,8 @@ export interface Actor {
   /** As it was at the time, so that the entry still reads after they are removed. */
   name: string;
   person?: string;
+  /** People choose their own name, but not their address. */
+  email?: string;
   tokenName?: string;
   address?: string;
 }

@@ -17,7 +17,7 @@
       }))
       .filter(({ before, after }) => before || after),
   );
-  const isShort = (text: string) => text.length < SHORT && !text.trimEnd().includes('\n');
+  const isShort = (text: string) => text.length < SHORT && !text.includes('\n');
 </script>
 
 <div class="stack tight">
@@ -34,10 +34,11 @@
       <dd>
         {#if before === after}
           <span class="muted">Replaced; the trail keeps no secret</span>
-        {:else if isShort(before) && isShort(after) && !(isList && before && after)}
-          {#if before}<del><Untrusted text={before.trimEnd()} /></del>{/if}
+        {:else if !before || !after || (isShort(before) && isShort(after) && !isList)}
+          {#if before}<del><Untrusted text={before} /></del>{/if}
           {#if before && after}<span class="muted">→</span>{/if}
-          {#if after}<ins><Untrusted text={after.trimEnd()} /></ins>{/if}
+          {#if after}<ins><Untrusted text={after} /></ins>{/if}
+          {#if !after && change.type === 'changed'}<span class="muted">→ none</span>{/if}
         {:else}
           <Diff {before} {after} />
         {/if}
@@ -59,15 +60,16 @@
   }
   ins,
   del {
+    display: inline-block;
     padding: 0.0625rem 0.3125rem;
     border-radius: 4px;
     background: var(--success-soft);
     font-family: var(--font-mono);
     text-decoration: none;
+    white-space: pre-wrap;
   }
   del {
     background: var(--danger-soft);
-    text-decoration: line-through;
   }
   @media (width < 48rem) {
     dl {

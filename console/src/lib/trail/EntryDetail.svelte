@@ -16,7 +16,7 @@
 
 <div class="stack tight">
   <p class="small muted">
-    {exactTime(entry.at)}
+    {exactTime(entry.at)} · <Untrusted text={entry.actor.name} />
     {#if entry.actor.address}· from {entry.actor.address}{/if} ·
     <code>{entry.action}</code>
     {#if entry.target}· <Untrusted text={entry.target} />{/if}
@@ -35,7 +35,7 @@
 
 <style>
   div {
-    padding: 0 1rem 0.875rem 2.25rem;
+    padding: 0.375rem 1rem 0.875rem 2.25rem;
     overflow-wrap: anywhere;
   }
   @media (width < 48rem) {

@@ -31,7 +31,11 @@
       {#if subject}<span class="small muted"><Untrusted text={subject} /></span>{/if}
     </span>
     <span class="who small">
-      <Untrusted text={actor.via === 'stranger' ? (actor.address ?? actor.name) : actor.name} />
+      <Untrusted
+        text={actor.via === 'stranger'
+          ? (actor.address ?? actor.name)
+          : (actor.email ?? actor.name)}
+      />
       <span class="muted">
         {#if channel !== actor.name || actor.via === 'stranger'}<Untrusted text={channel} /> ·{/if}
         <Time at={entry.at} />

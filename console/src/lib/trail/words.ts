@@ -76,9 +76,9 @@ export function fieldLabel(field: string): string {
 /** A value in lines, so that a list's difference shows by its entries. */
 export function linesOf(field: string, value: unknown): string {
   if (value === null) return '';
-  if (Array.isArray(value)) return value.map((one) => `${inOneLine(one)}\n`).join('');
+  if (Array.isArray(value)) return value.map(inOneLine).join('\n');
   const isDefinition = field.endsWith('definition') && typeof value === 'string';
-  return `${isDefinition ? indented(value) : inOneLine(value)}\n`;
+  return isDefinition ? indented(value) : inOneLine(value);
 }
 
 function inOneLine(value: unknown): string {
