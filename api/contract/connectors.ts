@@ -168,7 +168,8 @@ const MANAGE = 'connectors.manage';
 export const connectorRoutes = {
   'POST /api/connectors/test': {
     summary: 'Try a server without saving anything',
-    access: 'organization.settings.manage',
+    access: MANAGE,
+    scoped: true,
     changesNothing: true,
     body: connectionForm.extend({ timeout_s: timeout.default(TEST_TIMEOUT_SECONDS) }).strip(),
     reply: z.discriminatedUnion('ok', [

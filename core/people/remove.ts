@@ -1,5 +1,4 @@
-import { removeConnector } from '../connectors/manage.ts';
-import { usesOAuth } from '../oauth/model.ts';
+import { forgetConnector, removeConnector } from '../connectors/manage.ts';
 import type { Services } from '../services.ts';
 import { manageable, requireAnotherOwner } from './manage.ts';
 import type { Principal } from './model.ts';
@@ -21,11 +20,5 @@ export async function removePerson(
     for (const connector of personal) removeConnector(draft, connector.id);
     return personal;
   });
-  await Promise.all(
-    connectors.flatMap((deleted) => [
-      services.health.forget(deleted),
-      services.catalog.setIcon(deleted.id, undefined),
-      usesOAuth(deleted) && services.grants.tend(deleted.uid),
-    ]),
-  );
+  await Promise.all(connectors.map((deleted) => forgetConnector(services, deleted)));
 }

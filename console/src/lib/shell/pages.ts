@@ -6,10 +6,12 @@ type Guarded = Pick<NavigationLink, 'href' | 'permission' | 'scoped'>;
 const PAGES: Guarded[] = [
   ...NAVIGATION.flatMap(({ links }) => links),
   { href: '/people/single-sign-on', permission: 'sign_in.manage' },
-  ...['/add-team', '/import', '/catalog-sources'].map((href): Guarded => ({
-    href,
-    permission: 'organization.settings.manage',
-  })),
+  ...['/add-team', '/add-model', '/add-local-server', '/import', '/catalog-sources'].map(
+    (href): Guarded => ({
+      href,
+      permission: 'organization.settings.manage',
+    }),
+  ),
 ];
 
 export function mayOpen({ permission, scoped }: Guarded): boolean {
