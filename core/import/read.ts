@@ -85,7 +85,7 @@ function readEntry(
     if (!isSettings(value)) throw new Skip('It is not an object with a "command" or a "url".');
     const notes: string[] = [];
     const target = readTarget(settings, notes);
-    const tools = target.kind === 'remote' ? toolFilterOf(settings) : undefined;
+    const tools = toolFilterOf(settings);
     return { ...base, name: given ?? nameAfter(target), target, inputs, tools, notes };
   } catch (error) {
     if (!(error instanceof Skip || error instanceof Problem)) throw error;
