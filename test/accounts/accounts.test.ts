@@ -31,7 +31,7 @@ async function withTokens(options, fields = { auth: 'token', token: 'good-discov
     name,
     path,
     person: await personOn(sluice, name),
-    [Symbol.asyncDispose]: server.stop,
+    [Symbol.asyncDispose]: () => server.stop(),
   };
 }
 

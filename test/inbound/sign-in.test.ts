@@ -348,7 +348,7 @@ describe('an access token', () => {
     await fc.assert(
       fc.asyncProperty(
         fc.nat(token.length - 1),
-        fc.constantFrom(...'Aa0_.'),
+        fc.constantFrom('A', 'a', '0', '_', '.'),
         async (at, letter) => {
           const changed = token.slice(0, at) + letter + token.slice(at + 1);
           expect(await statusOf(changed)).toBe(changed === token ? 200 : 401);
