@@ -292,7 +292,7 @@ describe('nobody grants more than they hold', () => {
     expect(await statusOf(people[role], ...asked)).toBe(403);
   });
 
-  test('whatever the two hold', () => {
+  test('whatever the two hold', async () => {
     const membership = (team) =>
       fc.record({
         team: fc.constant(team),
@@ -305,7 +305,7 @@ describe('nobody grants more than they hold', () => {
       permissions: fc.subarray([...GRANTABLE_PERMISSIONS]),
       teams: fc.tuple(membership('a'), membership('b')).chain((both) => fc.subarray(both)),
     });
-    fc.assert(
+    await fc.assert(
       fc.property(standing, standing, (granter, other) => {
         const exceeds = PERMISSIONS.some((permission) =>
           ['a', 'b', 'c'].some(

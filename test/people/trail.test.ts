@@ -152,14 +152,14 @@ test('strangers are counted, and cannot make it grow', async () => {
   expect(searchable(refused)).not.toContain('a-wrong-token');
 });
 
-test('a change is seen exactly when a value differs, and a secret field never shows', () => {
+test('a change is seen exactly when a value differs, and a secret field never shows', async () => {
   const row = fc.dictionary(
     fc.constantFrom('a', 'b', 'c'),
     fc.oneof(fc.string(), fc.array(fc.nat(2))),
     { noNullPrototype: true },
   );
   const secretName = fc.constantFrom('sealed', 'sealedKey', 'passwordHash', 'keyHash', 'tokenHash');
-  fc.assert(
+  await fc.assert(
     fc.property(row, row, secretName, (was, is, name) => {
       const differs = ['a', 'b', 'c'].some(
         (key) => JSON.stringify(was[key]) !== JSON.stringify(is[key]),

@@ -12,6 +12,7 @@
   import { slugOf } from '#lib/format.ts';
   import OAuthOffer from '#lib/oauth/OAuthOffer.svelte';
   import ServerKind from '#lib/sandbox/ServerKind.svelte';
+  import { managesSettings } from '#lib/session.ts';
   import { approvedTools, type Tick, ticksFor } from '#lib/tools/ticks.ts';
   import ToolTicks from '#lib/tools/ToolTicks.svelte';
   import Button from '#lib/ui/Button.svelte';
@@ -91,7 +92,7 @@
   description="Test a remote MCP server, then choose its tools. Nothing is saved until you add it."
   back={{ label: 'Connectors', href: '/connectors' }}
 >
-  <ServerKind kind="remote" />
+  {#if managesSettings()}<ServerKind kind="remote" />{/if}
 </PageHeader>
 <div class="panel padded stack">
   <Form
