@@ -108,6 +108,18 @@ function warnOfUnpriced(file: Declared, resources: Resources, top: Place): void 
     );
   };
 
+  for (const [{ id, microsPerMillionTokens }, place] of top.at('models').items(file.models)) {
+    const capped = file.teams.find(
+      (team) => team.spendCap && team.allowance.includes(`model:${id}`),
+    );
+    if (capped && !microsPerMillionTokens)
+      place
+        .at('id')
+        .warn(
+          `Model ${id} has no price, so the spend cap of team ${capped.id} will refuse it. Add microsPerMillionTokens; 0 is a price.`,
+        );
+  }
+
   const teams = new Map(file.teams.map((team) => [team.id, team]));
   for (const [team, place] of top.at('teams').items(file.teams))
     if (team.spendCap) warn(`Team ${team.id}`, unpricedIn(team.allowance), place.at('spendCap'));

@@ -190,6 +190,12 @@ describe('warnings', () => {
     expect(warnings[0]).not.toContain('TopSecret');
   });
 
+  test('a model with no price under a spend cap', async () => {
+    const text = `models: [{ id: small, baseUrl: "https://models.example.com/v1", upstreamModel: a }]
+teams: [{ id: ops, allowance: ["model:small"], spendCap: { micros: 1, per: day } }]\n`;
+    expect(await warningsOf(text)).toEqual([expect.stringContaining('Model small has no price')]);
+  });
+
   test('an action that still waits for a person may be autoExecute', async () => {
     expect(await warningsOf(tool('classification: action, autoExecute: true'))).toEqual([]);
   });

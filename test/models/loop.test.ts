@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { applyConfig } from '../support/config.ts';
 import { sluiceForFile } from '../support/scene.ts';
 import { allDocuments, searchable } from '../support/traces.ts';
@@ -11,7 +12,7 @@ await applyConfig(sluice, {
   rules: [{ id: 'no-export', action: 'block', match: { regex: 'export all' } }],
 });
 
-const [CHAT, CHAT_STREAMED, RESPONSES] = WAYS;
+const [CHAT, CHAT_STREAMED, RESPONSES, RESPONSES_STREAMED] = WAYS;
 const BIG = '9007199254740993';
 const priced = { micros_per_million_tokens: PRICES };
 const capOf = (micros) => ({ spend_cap: { micros, per: 'month' } });
@@ -251,9 +252,7 @@ describe.each(WAYS)('$name', (way) => {
   test('a failure after a tool ran is not retried from the start, and can be resumed', async () => {
     await using scene = await setModelScene(sluice, way);
     scene.script({ calls: [[scene.names.look]] }, { status: 500, body: {} }, { text: 'Done.' });
-    const { error } = await failureOf(
-      scene.run({}, { retries: 2 }).catch((cause) => Promise.reject(cause.cause ?? cause)),
-    );
+    const { error } = await failureOf(scene.run({}, { retries: 2 }));
     expect(await scene.resume(error.run_id)).toMatchObject({ text: 'Done.' });
     expect([scene.ran(), scene.provider.requests.length]).toEqual([['look'], 3]);
   });
@@ -387,6 +386,53 @@ test('previous_response_id continues with every result, and only for its own age
       status: 404,
     });
   expect(scene.provider.requests).toHaveLength(3);
+});
+
+test('reasoning goes back to the model with its call, and is not left stranded in the output', async () => {
+  await using scene = await setModelScene(sluice, RESPONSES_STREAMED);
+  scene.script({ reasons: true, calls: [[scene.names.look]] }, { reasons: true, text: 'Done.' });
+  expect((await scene.run()).items.map(({ id }) => id)).toEqual(['rs_2', 'msg_2']);
+  expect(scene.provider.requests[1].body.input.slice(1, 3)).toMatchObject([
+    { id: 'rs_1' },
+    { id: 'fc_c1x0' },
+  ]);
+});
+
+test('an answer does not end until its round is recorded', async () => {
+  await using scene = await setModelScene(sluice, CHAT_STREAMED);
+  const validate = (validator) =>
+    sluice.withDatabase((database) => database.command({ collMod: 'requests', validator }));
+  await validate({ impossible: { $exists: true } });
+  const replies = [await scene.post({}), await scene.post({})];
+  await validate({});
+
+  expect(replies[0].text).toMatch(/Done\.[^]*gateway_unavailable/);
+  expect(replies[0].text).not.toMatch(/"stop"|\[DONE\]/);
+  expect([replies[1].status, scene.provider.requests.length]).toEqual([503, 1]);
+  await expect.poll(scene.records).toMatchObject([{ outcome: 'failed' }, { outcome: 'rejected' }]);
+  await expect.poll(async () => (await scene.post({})).status).toBe(200);
+});
+
+test("an export leaves the console's models to it, and a file can take one over", async () => {
+  await using scene = await setModelScene(sluice, CHAT, {
+    model: { max_output_tokens: 9 },
+    agent: { tool_search: true },
+  });
+  const path = `/api/models/${scene.model}`;
+  const file = parse((await sluice.command(['config:export'])).stdout);
+  expect(file.agents.find(({ name }) => name === scene.agent.name).toolSearch).toBe(true);
+  const entry = file.models.find(({ id }) => id === scene.model);
+  expect(entry).toMatchObject({ leftToConsole: expect.any(String), maxOutputTokens: 9 });
+
+  delete entry.leftToConsole;
+  await applyConfig(sluice, file);
+  await expect.poll(async () => (await admin.get(path)).source).toBe('file');
+  expect(
+    (await admin.get('/api/models')).items.filter(({ source }) => source === 'file'),
+  ).toHaveLength(1);
+  expect((await admin.request('PATCH', path, { upstream_model: 'other' })).status).toBe(409);
+  await scene.ask();
+  expect(scene.provider.requests[0].headers.authorization).toBe(`Bearer ${PROVIDER_KEY}`);
 });
 
 test('a model that is not granted answers like one that does not exist', async () => {

@@ -50,9 +50,10 @@ function chatReply({ text, calls, usage, cut, extra }, serial) {
   };
 }
 
-function responsesReply({ text, calls, usage, cut, extra }, serial) {
+function responsesReply({ text, reasons, calls, usage, cut, extra }, serial) {
   const part = { type: 'output_text', text, annotations: [] };
   const output = [
+    ...(reasons ? [{ type: 'reasoning', id: `rs_${serial}`, summary: [] }] : []),
     ...(text ? [{ type: 'message', id: `msg_${serial}`, role: 'assistant', content: [part] }] : []),
     ...calls.map(({ id, name, args }) => ({
       type: 'function_call',
@@ -88,7 +89,7 @@ function responsesReply({ text, calls, usage, cut, extra }, serial) {
           ]
         : [
             event('output_item.added', { item: { ...item, arguments: '' } }),
-            ...inPieces(item.arguments).map((delta) =>
+            ...inPieces(item.arguments ?? '').map((delta) =>
               event('function_call_arguments.delta', { item_id: item.id, delta }),
             ),
           ];
@@ -137,7 +138,7 @@ export function linesOf({ messages, input }) {
 /**
  * Answers each request with the next of `turns`, and with the last again when they run out.
  *
- * A turn has `text`, `calls` (pairs of a name and arguments), `usage`, `cut` and `extra` fields; or
+ * A turn has `text`, `calls` (pairs of a name and arguments), `usage`, `reasons`, `cut` and `extra` fields; or
  * `status`, `body` and `headers`. A stream awaits `pause()` after its fourth event, or with `breaks`
  * ends there. A turn may also be a function of the response.
  */

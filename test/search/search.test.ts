@@ -8,7 +8,10 @@ const sluice = await sluiceForFile();
 const { admin } = sluice;
 const [SEARCH, CALL] = ['sluice__search_tools', 'sluice__call_tool'];
 
-const inputSchema = { type: 'object', properties: { id: { type: 'integer' } } };
+const inputSchema = {
+  type: 'object',
+  properties: { id: { type: 'integer', 'x-mcp-header': 'Id' } },
+};
 const shop = () =>
   setScene(sluice, {
     agent: { tool_search: true },
@@ -43,6 +46,7 @@ test.each(ERAS)('a %s client searches, and calls what it found', async (era) => 
     arguments: { name: best.name, arguments: { id: 7 } },
   });
   expect(result.content[0].text).toBe('{"id":7}');
+  expect(scene.upstream.calls[0].headers['mcp-param-id']).toBe('7');
   expect((await scene.records()).map(({ resource }) => resource)).toEqual([
     'tool:sluice/search_tools',
     `tool:${scene.name}/getIssue`,

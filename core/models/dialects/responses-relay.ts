@@ -29,6 +29,8 @@ export class ResponsesRelay implements Relay {
   #sequence = 0;
   /** The items of all rounds that the caller has been told of. */
   readonly #output: JsonObject[] = [];
+  /** For each round, the indexes of the reasoning that led to a call. */
+  readonly #leadIns: (number | undefined)[][] = [];
   #isFirstRound = true;
   /** This round's items by the provider's index, each with its index in the joined stream. */
   #items = new Map<Json, { item: JsonObject; shownAt?: number }>();
@@ -76,6 +78,10 @@ export class ResponsesRelay implements Relay {
     this.#reply = undefined;
     this.#items = new Map();
     this.#isFirstRound = false;
+    const leadIns = streamed.filter(
+      ({ item }, at) => item.type === 'reasoning' && isCall(streamed[at + 1]?.item ?? {}),
+    );
+    this.#leadIns.push(leadIns.map(({ shownAt }) => shownAt));
     if (!reply) return undefined;
     const output = objectsIn(reply.output);
     if (output.length === 0) return { ...reply, output: streamed.map(({ item }) => item) };
@@ -100,9 +106,12 @@ export class ResponsesRelay implements Relay {
 
   finish(reply: JsonObject): void {
     const type = `response.${textOrNothing(reply.status)}`;
+    // OpenAI refuses reasoning that is sent back without its call, and only the last round's can come.
+    const rounds = this.#output.some(isCall) ? this.#leadIns.slice(0, -1) : this.#leadIns;
+    const stranded = new Set(rounds.flat());
     this.#send({
       type: LAST_EVENTS.has(type) ? type : 'response.completed',
-      response: { ...reply, output: this.#output },
+      response: { ...reply, output: this.#output.filter((_, index) => !stranded.has(index)) },
     });
   }
 
