@@ -45,7 +45,7 @@ async function expectDemoToRunGovernedCalls(program) {
   }
 }
 
-test(
+test.concurrent(
   'installed from `npm pack`, the demo runs governed calls, and the runner is whole',
   async () => {
     await run('npm', ['pack', '--pack-destination', scratch.folder], { cwd: projectRoot, env });
@@ -69,7 +69,7 @@ test(
   TIMEOUT_MS,
 );
 
-test(
+test.concurrent(
   'installed from a git URL, the demo runs governed calls',
   async () => {
     // The files as they are now, committed or not.
