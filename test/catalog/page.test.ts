@@ -118,7 +118,7 @@ test('a vendor says what it needs first, and a container that it cannot be insta
   await expect.poll(() => page.field('Redirect URI').inputValue()).toContain(sluice.url);
   await expectSound(page, 'vendor');
 
-  await open('Folders', 'About');
+  await open('Folders');
   await page.shows('does not install it');
   await expectSound(page, 'container');
 });

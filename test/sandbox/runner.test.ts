@@ -76,6 +76,8 @@ describeDrivers('the bridge', (choice) => {
   });
 
   test('callers with the same id and progress token get only their own messages', async () => {
+    // The only caller that a server has ever had would get its logs too.
+    await server.probe('echo');
     const callers = Array.from({ length: 30 }, async (_, index) => {
       const value = `caller ${index}`;
       const { post } = await openSession(server.url);

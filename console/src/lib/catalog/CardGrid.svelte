@@ -2,7 +2,7 @@
   import Info from '@lucide/svelte/icons/info';
   import Plus from '@lucide/svelte/icons/plus';
   import { setAddressValue } from '#lib/address.ts';
-  import { can } from '#lib/session.ts';
+  import { managesSettings } from '#lib/session.ts';
   import Badge from '#lib/ui/Badge.svelte';
   import Button from '#lib/ui/Button.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
@@ -16,7 +16,7 @@
 <ul>
   {#each cards as card (card.id)}
     {const way = $derived(card.ways[0])}
-    {const connects = $derived(way !== 'container' && can('organization.settings.manage'))}
+    {const connects = $derived(managesSettings() || (way !== 'container' && way !== 'package'))}
     <li class="panel">
       <ServerIcon key={card.icon} name={card.title} />
       <div class="words">

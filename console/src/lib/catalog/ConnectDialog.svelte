@@ -1,6 +1,6 @@
 <script lang="ts">
   import { read } from '#lib/api/queries.ts';
-  import { can, managesSettings } from '#lib/session.ts';
+  import { managesSettings } from '#lib/session.ts';
   import Dialog from '#lib/ui/Dialog.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
   import Notice from '#lib/ui/Notice.svelte';
@@ -54,7 +54,7 @@
         <RecipeFacts {recipe} />
         {#if recipe.way === 'container' && recipe.unavailable}
           <Notice tone="warning">{recipe.unavailable}</Notice>
-        {:else if isLocal(recipe) ? managesSettings() : can('connectors.manage')}
+        {:else if !isLocal(recipe) || managesSettings()}
           {#key recipe.way}<ConnectForm {item} {recipe} oncancel={onclose} />{/key}
         {:else}
           <Notice>Ask an admin to connect it.</Notice>
