@@ -47,12 +47,12 @@ beforeAll(async () => {
 afterEach(() => expect(page.faults.splice(0)).toEqual([]));
 afterAll(() => stack.disposeAsync());
 
-async function open(title, verb = 'Connect') {
+async function open(title) {
   await page.goto('/connectors');
   await page.field('Search connectors').fill(title);
   await page
     .getByRole('region', { name: 'Results' })
-    .getByLabel(`${verb} ${title}`)
+    .getByLabel(`Connect ${title}`)
     .first()
     .click();
 }
