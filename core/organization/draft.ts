@@ -5,13 +5,14 @@ import { changeOf } from '../trail/changes.ts';
 import type { Change } from '../trail/model.ts';
 import type { Kind, Rows, Snapshot, Tables, Write } from './snapshot.ts';
 
-export const SINGULAR: Record<Kind, string> = {
+export const SINGULAR: Record<Kind | 'noticeChannels', string> = {
   agents: 'agent',
   apiTokens: 'API token',
   connectors: 'connector',
   governance: 'governance',
   identityProviders: 'identity provider',
   models: 'model',
+  noticeChannels: 'notice channel',
   people: 'person',
   secrets: 'secret',
   teams: 'team',

@@ -1,4 +1,4 @@
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, test, vi } from 'vitest';
 import { useConsole } from '../console/console.ts';
 import { wireClient } from '../support/agent.ts';
 import { openPage } from '../support/browser.ts';
@@ -6,6 +6,8 @@ import { addPerson, PASSWORD, signInPage } from '../support/people.ts';
 import { expectSound } from '../support/screen.ts';
 import { actionTool, readTool } from '../support/upstream.ts';
 import { startIdentityProvider } from './provider.ts';
+
+vi.setConfig({ testTimeout: 240_000 });
 
 let sluice, admin, browser, page;
 const { serve } = useConsole((ready) => ({ sluice, admin, browser, page } = ready), {
@@ -133,59 +135,55 @@ test('a member adds a connector of their own, and an agent that uses it', async 
   expect(member.faults).toEqual([]);
 });
 
-test.each(['team_admin', 'member'])(
-  'no link leads a %s to anything refused',
-  { timeout: 240_000 },
-  async (role) => {
-    const person = await addPerson(sluice, { role, team: 'support' });
-    const agent = {
-      name: person.name,
-      team: 'support',
-      owner: 'me',
-      policy: ['*'],
-      approval_wait_s: 0,
-    };
-    await person.admin.addConnector(await serve({ tools: tools() }), { scope: 'personal' });
-    await wireClient(sluice, (await person.admin.post('/api/agents', agent)).key).call('crm__send');
+test.each(['team_admin', 'member'])('no link leads a %s to anything refused', async (role) => {
+  const person = await addPerson(sluice, { role, team: 'support' });
+  const agent = {
+    name: person.name,
+    team: 'support',
+    owner: 'me',
+    policy: ['*'],
+    approval_wait_s: 0,
+  };
+  await person.admin.addConnector(await serve({ tools: tools() }), { scope: 'personal' });
+  await wireClient(sluice, (await person.admin.post('/api/agents', agent)).key).call('crm__send');
 
-    await using tour = await openPage(browser, sluice);
-    await signInPage(tour, person);
-    const refused = [];
-    let reading = 0;
-    const isRead = (request) => /\/api\/(?!events)/.test(request.url());
-    tour.on('request', (request) => (reading += isRead(request)));
-    for (const end of ['requestfinished', 'requestfailed'])
-      tour.on(end, (request) => (reading -= isRead(request)));
-    tour.on(
-      'response',
-      (reply) => reply.status() >= 400 && refused.push(`${tour.url()}: ${reply.url()}`),
-    );
+  await using tour = await openPage(browser, sluice);
+  await signInPage(tour, person);
+  const refused = [];
+  let reading = 0;
+  const isRead = (request) => /\/api\/(?!events)/.test(request.url());
+  tour.on('request', (request) => (reading += isRead(request)));
+  for (const end of ['requestfinished', 'requestfailed'])
+    tour.on(end, (request) => (reading -= isRead(request)));
+  tour.on(
+    'response',
+    (reply) => reply.status() >= 400 && refused.push(`${tour.url()}: ${reply.url()}`),
+  );
 
-    await tour.goto('/');
-    const found = new Set(['/']);
-    for (const path of found) {
-      await tour.evaluate(async (href) => {
-        const link = Object.assign(document.createElement('a'), { href });
-        document.body.append(link);
-        link.click();
-        link.remove();
-      }, path);
-      await tour.waitForURL(path);
-      await tour.waitForFunction(
-        () => document.querySelector('h1') && !document.querySelector('[aria-busy="true"]'),
-      );
-      await expect.poll(() => reading, { interval: 10 }).toBe(0);
-      if (await tour.getByText('not open to you').count()) refused.push(path);
-      const links = await tour
-        .locator('a[href^="/"]')
-        .evaluateAll((all) => all.map((a) => a.pathname));
-      for (const link of links) found.add(link);
-    }
-    expect(refused).toEqual([]);
-    expect([...found]).toEqual(
-      expect.arrayContaining(['/account', '/teams/support', `/agents/${person.name}`]),
+  await tour.goto('/');
+  const found = new Set(['/']);
+  for (const path of found) {
+    await tour.evaluate(async (href) => {
+      const link = Object.assign(document.createElement('a'), { href });
+      document.body.append(link);
+      link.click();
+      link.remove();
+    }, path);
+    await tour.waitForURL(path);
+    await tour.waitForFunction(
+      () => document.querySelector('h1') && !document.querySelector('[aria-busy="true"]'),
     );
-    expect([...found].some((path) => path.startsWith('/approvals/'))).toBe(role === 'team_admin');
-    expect(tour.faults).toEqual([]);
-  },
-);
+    await expect.poll(() => reading, { interval: 10 }).toBe(0);
+    if (await tour.getByText('not open to you').count()) refused.push(path);
+    const links = await tour
+      .locator('a[href^="/"]')
+      .evaluateAll((all) => all.map((a) => a.pathname));
+    for (const link of links) found.add(link);
+  }
+  expect(refused).toEqual([]);
+  expect([...found]).toEqual(
+    expect.arrayContaining(['/account', '/teams/support', `/agents/${person.name}`]),
+  );
+  expect([...found].some((path) => path.startsWith('/approvals/'))).toBe(role === 'team_admin');
+  expect(tour.faults).toEqual([]);
+});

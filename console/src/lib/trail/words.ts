@@ -40,10 +40,13 @@ export const KINDS: Labels<string> = {
   agents: { label: 'Agent' },
   apiTokens: { label: 'API token' },
   approvals: { label: 'Approval' },
+  authorizations: { label: 'Authorization' },
   connectors: { label: 'Connector' },
   governance: { label: 'Settings' },
   identityProviders: { label: 'Identity provider' },
   models: { label: 'Model' },
+  noticeChannels: { label: 'Notice channel' },
+  accounts: { label: 'Own account' },
   people: { label: 'Person' },
   secrets: { label: 'Secret' },
   teams: { label: 'Team' },
@@ -57,6 +60,9 @@ const FIELDS: Partial<Record<string, string>> = {
   tokenHash: 'token',
   sealed: 'value',
   sealedSecret: 'client secret',
+  sealedUrl: 'address',
+  sealedPassword: 'password',
+  sealedSigningKey: 'signing secret',
 };
 
 const spaced = (name: string) => name.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
