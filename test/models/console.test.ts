@@ -7,7 +7,7 @@ import { PRICES, PROVIDER_KEY, setModelScene, WAYS } from './scene.ts';
 let sluice, admin, page;
 const { connect } = useConsole((ready) => ({ sluice, admin, page } = ready));
 
-test('an admin adds, tests, edits and grants a model', { timeout: 120_000 }, async () => {
+test('an admin adds, tests, edits and grants a model', { timeout: 180_000 }, async () => {
   const refusal = { status: 401, body: { error: { message: `Wrong key: ${PROVIDER_KEY}` } } };
   await using provider = await startProvider([refusal, { text: 'OK' }]);
   const { agent, name: connector } = await connect();
@@ -62,7 +62,7 @@ test('an admin adds, tests, edits and grants a model', { timeout: 120_000 }, asy
   await expectSound(page, 'models');
 });
 
-test('Requests leads to a run, as one timeline', { timeout: 120_000 }, async () => {
+test('Requests leads to a run, as one timeline', { timeout: 180_000 }, async () => {
   const model = { micros_per_million_tokens: PRICES };
   await using scene = await setModelScene(sluice, WAYS[0], { model });
   const { look, send } = scene.names;

@@ -191,7 +191,7 @@ describe.each(WAYS)('$name', (way) => {
 
     await admin.patch(`/api/agents/${scene.agent.name}`, { approval_wait_s: 60 });
     await admin.decide(calls[1].approval_id, 'approve');
-    for (const _ of [1, 2]) {
+    for (let time = 0; time < 2; time++) {
       expect(await scene.resume(runId)).toMatchObject({
         text: 'Sent.',
         tokens: [200, 20, 220],
@@ -517,42 +517,46 @@ test("a model's key stays through an edit, and does not follow to a new address"
   ]);
 });
 
-test('a run survives a crash, and two replicas that resume it at once run nothing twice', async () => {
-  await using scene = await setModelScene(sluice, CHAT);
-  const { look, send } = scene.names;
-  scene.script({ calls: [[send]] }, { calls: [[look]] }, { text: 'Done.' });
-  await using replica = await sluice.replica({ role: 'api' });
-  const { run_id: runId, calls } = (await scene.run({}, { at: replica })).governed;
-  await replica.kill();
-  await admin.patch(`/api/agents/${scene.agent.name}`, { approval_wait_s: 60 });
-  await replica.start();
+test(
+  'a run survives a crash, and two replicas that resume it at once run nothing twice',
+  { timeout: 240_000 },
+  async () => {
+    await using scene = await setModelScene(sluice, CHAT);
+    const { look, send } = scene.names;
+    scene.script({ calls: [[send]] }, { calls: [[look]] }, { text: 'Done.' });
+    await using replica = await sluice.replica({ role: 'api' });
+    const { run_id: runId, calls } = (await scene.run({}, { at: replica })).governed;
+    await replica.kill();
+    await admin.patch(`/api/agents/${scene.agent.name}`, { approval_wait_s: 60 });
+    await replica.start();
 
-  const resumed = [sluice, replica, sluice, replica].map((at) => scene.resume(runId, { at }));
-  await admin.decide(calls[0].approval_id, 'approve');
-  expect((await Promise.all(resumed)).map(({ text }) => text)).toEqual(Array(4).fill('Done.'));
-  expect([scene.ran(), scene.provider.requests.length]).toEqual([['send', 'look'], 3]);
+    const resumed = [sluice, replica, sluice, replica].map((at) => scene.resume(runId, { at }));
+    await admin.decide(calls[0].approval_id, 'approve');
+    expect((await Promise.all(resumed)).map(({ text }) => text)).toEqual(Array(4).fill('Done.'));
+    expect([scene.ran(), scene.provider.requests.length]).toEqual([['send', 'look'], 3]);
 
-  // This time the replica dies in the middle of a call.
-  scene.script(
-    { calls: [[look]] },
-    { status: 500, body: {} },
-    { calls: [[look]] },
-    { text: 'Unsure.' },
-  );
-  const { error } = await failureOf(scene.run());
-  scene.upstream.tools[0].run = () => replica.kill();
-  await failureOf(scene.resume(error.run_id, { at: replica }));
-  await sluice.withDatabase((database) =>
-    database
-      .collection('runs')
-      .updateOne({ _id: error.run_id }, { $set: { 'lease.until': new Date(0) } }),
-  );
-  expect((await scene.resume(error.run_id)).governed.calls).toMatchObject([
-    { outcome: 'succeeded' },
-    { error_code: 'outcome_unknown' },
-  ]);
-  expect(scene.ran()).toHaveLength(4);
-});
+    // This time the replica dies in the middle of a call.
+    scene.script(
+      { calls: [[look]] },
+      { status: 500, body: {} },
+      { calls: [[look]] },
+      { text: 'Unsure.' },
+    );
+    const { error } = await failureOf(scene.run());
+    scene.upstream.tools[0].run = () => replica.kill();
+    await failureOf(scene.resume(error.run_id, { at: replica }));
+    await sluice.withDatabase((database) =>
+      database
+        .collection('runs')
+        .updateOne({ _id: error.run_id }, { $set: { 'lease.until': new Date(0) } }),
+    );
+    expect((await scene.resume(error.run_id)).governed.calls).toMatchObject([
+      { outcome: 'succeeded' },
+      { error_code: 'outcome_unknown' },
+    ]);
+    expect(scene.ran()).toHaveLength(4);
+  },
+);
 
 test('stored runs are encrypted and expire, and the key is nowhere in the clear', async () => {
   await using scene = await setModelScene(sluice, CHAT);

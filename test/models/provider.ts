@@ -175,7 +175,7 @@ export async function startProvider(turns = [{ text: 'Done.' }]) {
 
   const server = createServer((request, response) => void handle(request, response));
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const stop = async () => void server.close().closeAllConnections();
+  const stop = async () => server.close().closeAllConnections();
   return Object.assign(provider, {
     url: `http://127.0.0.1:${server.address().port}/v1`,
     /** The conversation of its latest request. */
