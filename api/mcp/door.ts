@@ -36,16 +36,17 @@ export function mcpDoors(services: Services): Middleware {
       return responder.end(401, invalidJson("Send an agent's key as Authorization: Bearer <key>"));
     }
 
+    const [, bridge] = door;
     const token = ctx.req.headers['mcp-session-id']?.toString();
     const hasSession = !!token && ctx.req.headers['mcp-protocol-version'] !== MODERN_VERSION;
-    const session = hasSession ? services.agentSessions.open(agent.uid, token) : undefined;
+    const session = hasSession ? services.agentSessions.open({ agent, bridge }, token) : undefined;
     if (hasSession && !session)
       return responder.end(404, invalidJson('Session not found: initialize again'));
 
     try {
       const room = backlog.roomFor(agent.uid);
       if (room) await room;
-      const visit = { agent, bridge: door[1], session, request: ctx.req, responder };
+      const visit = { agent, bridge, session, request: ctx.req, responder };
       const reply = await (ctx.method === 'POST'
         ? answerPost(methods, visit)
         : answerOther(services, methods, visit));

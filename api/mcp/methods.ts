@@ -108,7 +108,7 @@ export class Methods {
 
   #initialize(visit: Visit, params: JsonObject): Answer {
     visit.responder.headers['mcp-session-id'] = this.#services.agentSessions.begin(
-      visit.agent.uid,
+      visit,
       carriedCapabilities(params.capabilities),
     );
     const protocolVersion =

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { askNobody } from '../../core/calls/call.ts';
 import { digestOf } from '../../core/json/canonical.ts';
 import { type Json, type JsonObject, objectOrEmpty, textOrNothing } from '../../core/json/value.ts';
 import { logLevelOf } from '../../core/protocol/log-levels.ts';
@@ -58,12 +59,16 @@ export class ModernCalls {
   ): Promise<Answer> {
     const { method, params } = request;
     const meta = objectOrEmpty(params._meta);
-    const capabilities = MAY_NEED_INPUT.has(method)
-      ? carriedCapabilities(meta[META.clientCapabilities])
-      : undefined;
+    const capabilities = carriedCapabilities(meta[META.clientCapabilities]);
     const logLevel = logLevelOf(meta[META.logLevel]);
     if (!capabilities && !logLevel) return start();
 
+    if (!MAY_NEED_INPUT.has(method)) {
+      // Its capabilities still choose the session with a legacy server.
+      const notify = (notice: string, about: JsonObject) => channel.notify(notice, about);
+      channel.dialogue = { capabilities, logLevel, notify, ask: askNobody };
+      return start();
+    }
     const offered = objectOrEmpty(params.inputResponses);
     const rounds = new Rounds(channel, { capabilities, logLevel }, offered);
     channel.dialogue = rounds;

@@ -1,4 +1,4 @@
-import { unattendedChannel } from '../../core/calls/call.ts';
+import { askNobody, unattendedChannel } from '../../core/calls/call.ts';
 import { runCall } from '../../core/calls/pipeline.ts';
 import { isObject, type JsonObject, objectOrEmpty, textOrNothing } from '../../core/json/value.ts';
 import { LOG_LEVELS, logLevelOf } from '../../core/protocol/log-levels.ts';
@@ -79,7 +79,7 @@ export class Subscriptions {
   /** To subscribe is a call like any other: granted, limited, ruled and recorded. */
   async #clear({ agent, bridge }: Visit, uri: string, capabilities?: JsonObject): Promise<Answer> {
     // It goes to the session that the stream will listen to, and nobody is there to be asked.
-    const dialogue = { capabilities, notify() {}, ask: () => Promise.resolve(undefined) };
+    const dialogue = { capabilities, notify() {}, ask: askNobody };
     const { answer } = await runCall(this.#services, {
       agent,
       bridge,

@@ -1,7 +1,7 @@
 // The pipeline knows no protocol era. These take the era off a request, and put it on an answer.
 import { isObject, type JsonObject, objectOrEmpty } from '../../core/json/value.ts';
-import { type Answer, META, RPC_CODE } from '../../core/protocol/messages.ts';
-import type { RpcRequest } from './message.ts';
+import { type Answer, META, RPC_CODE, type RpcError } from '../../core/protocol/messages.ts';
+import type { Era, RpcRequest } from './message.ts';
 
 const ENVELOPE_KEYS = new Set<string>([...Object.values(META), 'progressToken']);
 const CACHEABLE = /^(server\/discover|resources\/read|.+\/list)$/;
@@ -28,12 +28,22 @@ export function statusOf({ era }: RpcRequest, { error }: Answer): number {
 }
 
 export function answerJson({ id, era, method }: RpcRequest, { result, error }: Answer): string {
-  if (error) return JSON.stringify({ jsonrpc: '2.0', id, error });
+  if (error) {
+    const code = method === 'resources/read' ? resourceErrorCode(era, error) : error.code;
+    return JSON.stringify({ jsonrpc: '2.0', id, error: { ...error, code } });
+  }
   return JSON.stringify({
     jsonrpc: '2.0',
     id,
     result: era === 'modern' ? modernResult(method, result) : legacyResult(result),
   });
+}
+
+/** A resource that is not there had a code of its own until 2026. */
+function resourceErrorCode(era: Era, { code, data }: RpcError): number {
+  if (era === 'modern') return code === RPC_CODE.resourceNotFound ? RPC_CODE.invalidParams : code;
+  const isNotFound = code === RPC_CODE.invalidParams && objectOrEmpty(data).uri !== undefined;
+  return isNotFound ? RPC_CODE.resourceNotFound : code;
 }
 
 function modernResult(method: string, result: JsonObject): JsonObject {

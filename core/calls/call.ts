@@ -25,8 +25,15 @@ export interface ClientTraits {
 export interface Dialogue extends ClientTraits {
   notify(method: string, params: JsonObject): void;
   /** Never rejects. It resolves to nothing if no answer can come, or once `givenUp` aborts. */
-  ask(key: string, question: Question, givenUp: AbortSignal): Promise<Answer | undefined>;
+  ask(
+    this: void,
+    key: string,
+    question: Question,
+    givenUp: AbortSignal,
+  ): Promise<Answer | undefined>;
 }
+
+export const askNobody: Dialogue['ask'] = () => Promise.resolve(undefined);
 
 /** The way back to whoever is calling, while the call runs. */
 export interface Channel {
@@ -88,8 +95,6 @@ export class Call {
   charge: Charge | undefined;
   /** Set if it was dispatched while capture was on. */
   capturedArguments: Json | undefined;
-  /** Applied in order to each progress update; to return nothing is to drop it. */
-  readonly progressFilters: ((progress: JsonObject) => JsonObject | undefined)[] = [];
 
   readonly #startedAt = performance.now();
   #agent: Agent | undefined;

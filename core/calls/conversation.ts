@@ -85,6 +85,7 @@ export class Conversation {
         : undefined;
     this.#open--;
     clearTimeout(timer);
+    late.abort();
     if (!answer) return noAnswer('The client gave no answer.');
 
     if (!isStillAllowed(call, services)) {

@@ -8,7 +8,7 @@ import { HANDSHAKE_MS, type Interests, listen } from '../upstream/listen.ts';
 import type { NoticeListener } from '../upstream/pending.ts';
 import { Call, type CallRequest, unattendedChannel } from './call.ts';
 import { authenticate } from './steps/authenticate.ts';
-import { prepareCredential } from './steps/credential.ts';
+import { keepsAccount, prepareCredential } from './steps/credential.ts';
 import { routeOf } from './steps/dispatch.ts';
 import { capabilitiesFor, screenNotice } from './steps/input.ts';
 import { resolveTarget } from './steps/resolve.ts';
@@ -105,11 +105,13 @@ export class Feeds {
       capabilities: capabilitiesFor(call.target.connector, request.capabilities),
       logLevel,
     });
+    const outdated = new AbortController();
     await listen(session, interests, {
-      signal: feed.ended.signal,
+      signal: AbortSignal.any([feed.ended.signal, outdated.signal]),
       onListening: feed.ready.resolve,
       onNotice(method, params) {
         if (!isWanted(request, method, params) || !isAllowed()) return;
+        if (!keepsAccount(call, services)) return outdated.abort();
         const passed = screenNotice(call, services, method, withoutSubscriptionId(params));
         if (passed) for (const listener of feed.listeners) listener(method, passed);
       },

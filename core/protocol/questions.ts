@@ -2,6 +2,7 @@
 import { isObject, type Json, type JsonObject, objectOrEmpty } from '../json/value.ts';
 
 export const ELICITATION = 'elicitation/create';
+export const ROOTS = 'roots/list';
 
 export interface Question extends JsonObject {
   method: string;
@@ -11,7 +12,7 @@ export interface Question extends JsonObject {
 const CAPABILITY_OF_METHOD = new Map([
   [ELICITATION, 'elicitation'],
   ['sampling/createMessage', 'sampling'],
-  ['roots/list', 'roots'],
+  [ROOTS, 'roots'],
 ]);
 
 /** The client capabilities that Sluice carries, each with its parts. */

@@ -19,6 +19,12 @@ export interface AgentSession {
   capabilities?: JsonObject;
 }
 
+/** One agent at one door, so that a subscription cleared for one connector never serves another. */
+interface Holder {
+  agent: { uid: string };
+  bridge: string | undefined;
+}
+
 /** What a client says after its handshake, which its token can no longer take in. */
 export type Wish = { logLevel: LogLevel } | { uri: string; isWanted: boolean } | { ended: true };
 
@@ -70,18 +76,18 @@ export class AgentSessions extends EventEmitter<{ changed: [id: string] }> {
       this.#apply(session, this.#unseal(sealed, session) as Wish);
   }
 
-  /** @returns the token of a new session, which opens for that agent alone */
-  begin(agentUid: string, capabilities: JsonObject | undefined): string {
-    return this.#seal({ id: randomUUID(), capabilities }, `session of ${agentUid}`);
+  /** @returns the token of a new session, which opens for that holder alone */
+  begin(holder: Holder, capabilities: JsonObject | undefined): string {
+    return this.#seal({ id: randomUUID(), capabilities }, contextOf(holder));
   }
 
-  /** @returns nothing unless this agent was given the token, and has not ended its session */
-  open(agentUid: string, token: string): AgentSession | undefined {
-    const key = `${agentUid} ${token}`;
+  /** @returns nothing unless this holder was given the token, and has not ended its session */
+  open(holder: Holder, token: string): AgentSession | undefined {
+    const key = `${contextOf(holder)} ${token}`;
     let session = this.#opened.get(key);
     try {
       if (!session) {
-        session = this.#unseal(token, `session of ${agentUid}`) as AgentSession;
+        session = this.#unseal(token, contextOf(holder)) as AgentSession;
         this.#opened.set(key, session);
       }
     } catch {
@@ -128,4 +134,8 @@ export class AgentSessions extends EventEmitter<{ changed: [id: string] }> {
   #unseal(text: string, context: string): unknown {
     return JSON.parse(this.#vault.open(Buffer.from(text, 'base64url'), context));
   }
+}
+
+function contextOf({ agent, bridge = '' }: Holder): string {
+  return `session of ${agent.uid} at ${bridge}`;
 }

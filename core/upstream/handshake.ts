@@ -73,6 +73,8 @@ export async function greetLegacy(
   capabilities: JsonObject = CARRIED_CAPABILITIES,
 ): Promise<Greeting> {
   const session = new Session(endpoint, transport);
+  // Discovery has no agent whose roots it could give later.
+  session.serverRequests.keepsRoots = capabilities !== CARRIED_CAPABILITIES && !!capabilities.roots;
   const fault = (message: string) => new UpstreamFailure('protocol', message, false);
   try {
     await session.transport.open(timeLeft());

@@ -24,7 +24,7 @@ export interface RequestOptions {
   /** For the other notifications that belong to this request. */
   onNotice?: NoticeListener;
   /** For a legacy server, which asks while the request stays open. It must not reject. */
-  onQuestion?: (question: Question, withdrawn: AbortSignal) => Promise<Answer>;
+  onQuestion?: (question: Question, withdrawn: AbortSignal, key?: string) => Promise<Answer>;
 }
 
 export interface PendingOwner {
@@ -51,9 +51,7 @@ export class Pending {
     this.#delivery = delivery;
     this.options = options;
     this.#ceiling = performance.now() + options.timeoutMs * (PROGRESS_CEILING - 1);
-    this.#timeout = setTimeout(() => {
-      if (!this.isAsking) this.#giveUp('timeout', 'The server did not answer in time.');
-    }, options.timeoutMs);
+    this.#timeout = setTimeout(this.#timeOut, options.timeoutMs);
     options.signal?.addEventListener('abort', this.#cancel);
     delivery.outcome.catch((failure: UpstreamFailure) => this.settle(failure));
   }
@@ -73,13 +71,18 @@ export class Pending {
   }
 
   /** The time that a person takes is not the server's, so the clock stands still meanwhile. */
-  async ask(question: Question, withdrawal: AbortController): Promise<Answer | undefined> {
+  async ask(
+    question: Question,
+    withdrawal: AbortController,
+    key?: string,
+  ): Promise<Answer | undefined> {
     const askedAt = performance.now();
     (this.#questions ??= new Set()).add(withdrawal);
-    const answer = await this.options.onQuestion?.(question, withdrawal.signal);
+    const answer = await this.options.onQuestion?.(question, withdrawal.signal, key);
     this.#questions.delete(withdrawal);
     this.#ceiling += performance.now() - askedAt;
-    if (!this.#isSettled) this.#timeout.refresh();
+    if (performance.now() >= this.#ceiling) this.#timeOut();
+    else if (!this.#isSettled) this.#timeout.refresh();
     return withdrawal.signal.aborted ? undefined : answer;
   }
 
@@ -101,6 +104,11 @@ export class Pending {
     }
     this.#owner.settled(this.#id);
   }
+
+  readonly #timeOut = () => {
+    if (!this.isAsking && !this.#isSettled)
+      this.#giveUp('timeout', 'The server did not answer in time.');
+  };
 
   readonly #cancel = () => this.#giveUp('cancelled', 'The call was cancelled.');
 

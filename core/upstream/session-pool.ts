@@ -49,6 +49,8 @@ export class SessionPool {
     options: RequestOptions,
   ): Promise<Answer> {
     const session = await this.sessionFor(route, options);
+    if (session.serverRequests.owesRoots && options.onQuestion)
+      await session.serverRequests.giveRoots(options.onQuestion);
     try {
       return await session.request(method, params, options);
     } catch (failure) {

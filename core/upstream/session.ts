@@ -5,22 +5,18 @@ import {
   META,
   MODERN_VERSION,
   NOTICE,
-  RPC_CODE,
-  rpcError,
   SLUICE_INFO,
 } from '../protocol/messages.ts';
 import { encodeHeaderValue, mirroredName } from '../protocol/mirrored-headers.ts';
-import { isQuestion } from '../protocol/questions.ts';
 import type { Endpoint } from './exchange.ts';
 import { UpstreamFailure } from './failure.ts';
 import { type NoticeListener, Pending, type PendingOwner, type RequestOptions } from './pending.ts';
+import { ServerRequests } from './server-requests.ts';
 import { SseTransport } from './sse-transport.ts';
 import { StreamableTransport } from './streamable-transport.ts';
 import type { Transport, TransportName, TransportOwner } from './transport.ts';
 
 const NOTIFY_TIMEOUT_MS = 10_000;
-/** Each answer to a server's request takes a connection, and all connectors share the supply. */
-const MAX_OWN_ANSWERS_IN_FLIGHT = 16;
 /** What a server says about one call. All else that it announces is about itself. */
 const ABOUT_A_CALL = new Set<string>([NOTICE.log, NOTICE.elicitationComplete]);
 
@@ -36,12 +32,10 @@ export class Session implements TransportOwner, PendingOwner {
   /** Told of each notification that belongs to no request. */
   readonly listeners = new Set<NoticeListener>();
 
+  readonly serverRequests = new ServerRequests((answer) => this.#post(answer, NOTIFY_TIMEOUT_MS));
   readonly transport: Transport;
   readonly #pending = new Map<Json | undefined, Pending>();
-  /** The server's open questions, by the JSON of their ids. */
-  readonly #questions = new Map<string, AbortController>();
   #lastId = 0;
-  #ownAnswersInFlight = 0;
   #closeWhenIdle = false;
 
   constructor(endpoint: Endpoint, transport: TransportName, protocol?: string) {
@@ -93,7 +87,12 @@ export class Session implements TransportOwner, PendingOwner {
   receive(message: JsonObject, origin?: Json): void {
     const { id, method } = message;
     if (method === undefined) return this.#pending.get(id)?.settle(answerOf(message));
-    if (id !== undefined) return this.#answer(id, message, origin);
+    if (id !== undefined)
+      return this.serverRequests.take(
+        id,
+        message,
+        this.isModern ? undefined : this.#requestBehind(origin),
+      );
     if (typeof method !== 'string') return;
 
     const params = objectOrEmpty(message.params);
@@ -101,8 +100,7 @@ export class Session implements TransportOwner, PendingOwner {
       const { progressToken, ...progress } = params;
       return this.#pending.get(progressToken)?.progress(progress);
     }
-    if (method === NOTICE.cancelled)
-      return this.#questions.get(JSON.stringify(params.requestId))?.abort();
+    if (method === NOTICE.cancelled) return this.serverRequests.withdraw(params.requestId);
 
     const isAboutCall = ABOUT_A_CALL.has(method);
     const request = isAboutCall ? this.#requestBehind(origin) : this.#pending.get(origin);
@@ -123,32 +121,6 @@ export class Session implements TransportOwner, PendingOwner {
 
   versionHeader(): Record<string, string> {
     return this.protocol ? { 'mcp-protocol-version': this.protocol } : {};
-  }
-
-  #answer(id: Json, { method, params }: JsonObject, origin: Json | undefined): void {
-    const question = { method, params };
-    const request = this.isModern ? undefined : this.#requestBehind(origin);
-    if (!isQuestion(question) || !request?.options.onQuestion) {
-      const unknown = rpcError(RPC_CODE.methodNotFound, 'Method not found');
-      return this.#answerAlone(id, method === 'ping' ? { result: {} } : unknown);
-    }
-    const key = JSON.stringify(id);
-    const withdrawal = new AbortController();
-    this.#questions.set(key, withdrawal);
-    void request.ask(question, withdrawal).then((answer) => {
-      this.#questions.delete(key);
-      if (answer?.error) this.#answerAlone(id, answer);
-      else if (answer) this.#post({ id, ...answer }, NOTIFY_TIMEOUT_MS).catch(() => {});
-    });
-  }
-
-  /** For answers that no agent had to give, of which a server can draw any number. */
-  #answerAlone(id: Json, answer: Answer): void {
-    if (this.#ownAnswersInFlight === MAX_OWN_ANSWERS_IN_FLIGHT) return;
-    this.#ownAnswersInFlight++;
-    void this.#post({ id, ...answer }, NOTIFY_TIMEOUT_MS)
-      .catch(() => {})
-      .then(() => this.#ownAnswersInFlight--);
   }
 
   /**

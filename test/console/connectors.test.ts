@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { freePort } from '../support/ports.ts';
+import { expectSound } from '../support/screen.ts';
 import { actionTool, readTool } from '../support/upstream.ts';
 import { useConsole } from './console.ts';
 
@@ -151,4 +152,15 @@ test('a tool among 700 is found, reclassified and disabled', async () => {
   await page.button('Delete').click();
   await page.confirm('Delete');
   await page.shows(`is in use by ${agent.name}`);
+});
+
+test('sampling and roots are allowed on the connector’s page', async () => {
+  const { name } = await admin.addConnector(await serve());
+  await page.goto(`/connectors/${name}`);
+  await page.getByLabel('Sampling').check();
+  await expect.poll(async () => (await detailOf(name)).allows).toEqual(['sampling']);
+  await page.getByLabel('Roots').check();
+  await page.getByLabel('Sampling').uncheck();
+  await expect.poll(async () => (await detailOf(name)).allows).toEqual(['roots']);
+  await expectSound(page, 'server requests');
 });

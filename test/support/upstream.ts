@@ -163,7 +163,7 @@ export async function startUpstream({
 
     const isRequest = message.method !== undefined && message.id !== undefined;
     if (kind === 'sse' || !isRequest) response.writeHead(202).end();
-    if (message.method === undefined) awaitedAnswers.get(message.id)?.(message);
+    if (message.method === undefined) awaitedAnswers.get(`${session?.id} ${message.id}`)?.(message);
     if (!isRequest) return;
     if (message.method === 'initialize' && session)
       session.capabilities = message.params.capabilities;
@@ -179,11 +179,12 @@ export async function startUpstream({
         notify('notifications/progress', { progressToken, ...fields });
     };
     const askOnStream = async ([key, question]) => {
-      const id = randomUUID();
+      const id = awaitedAnswers.has(`${session.id} ${key}`) ? randomUUID() : key;
       const { result, error } = await new Promise((resolve) => {
-        awaitedAnswers.set(id, resolve);
+        awaitedAnswers.set(`${session.id} ${id}`, resolve);
         write({ id, ...question });
       });
+      awaitedAnswers.delete(`${session.id} ${id}`);
       if (error) throw error;
       return [key, result];
     };

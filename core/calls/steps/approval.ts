@@ -1,6 +1,7 @@
 import { verdictOn } from '../../access/grants.ts';
 import { askForApproval } from '../../approvals/ask.ts';
 import { holdFor } from '../../approvals/hold.ts';
+import type { Approval } from '../../approvals/model.ts';
 import { WAIT_RESOURCE, WAIT_TOOL_NAME } from '../../approvals/wait-tool.ts';
 import { objectOrEmpty, textOrNothing } from '../../json/value.ts';
 import type { Services } from '../../services.ts';
@@ -20,7 +21,8 @@ export const requireApproval: Step = (call, services) => {
   }
   if (verdictOn(call.agent, tool.declaration) !== 'approve') return undefined;
 
-  return askForApproval(services, call, tool).then((asked) => {
+  return askForApproval(services, call, tool).then((asked: Approval | Ending) => {
+    if ('answer' in asked) return asked;
     if (asked.record._id === call.record._id) call.recordState = 'with approval';
     // A call that joins an open request runs nothing itself, so it is recorded as a wait.
     else Object.assign(call.record, { resource: WAIT_RESOURCE, approvalId: asked._id });

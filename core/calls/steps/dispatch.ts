@@ -86,7 +86,7 @@ function send(
     logLevel: dialogue?.logLevel,
     onProgress: channel.progress && ((update) => conversation.progress(update)),
     onNotice: dialogue && ((notice, about) => conversation.notice(notice, about)),
-    onQuestion: dialogue && ((question, withdrawn) => conversation.ask(question, withdrawn)),
+    onQuestion: dialogue && ((...asked) => conversation.ask(...asked)),
   });
 }
 

@@ -1,5 +1,6 @@
 import type { Approval } from '../../approvals/model.ts';
-import { type JsonObject, objectOrEmpty } from '../../json/value.ts';
+import { foldKey } from '../../json/fold-key.ts';
+import { type Json, type JsonObject, objectOrEmpty } from '../../json/value.ts';
 import type { Answer, RpcError } from '../../protocol/messages.ts';
 import { ELICITATION, type Question } from '../../protocol/questions.ts';
 import type { Phase } from '../../rules/compile.ts';
@@ -12,6 +13,7 @@ import type { Call, Step } from '../call.ts';
 import { type Ending, refusal } from '../ending.ts';
 
 const BLOCKED = 'Tool invocation blocked by policy';
+const FORM_ACTIONS = new Set<Json | undefined>(['accept', 'decline', 'cancel']);
 
 export const applyArgumentRules: Step = (call, { organization: { snapshot } }) => {
   const lists = rulesCovering(snapshot, call.target);
@@ -75,14 +77,14 @@ export function blocked(reason: string): Ending {
   return refusal('rule_blocked', BLOCKED, { outcome: 'failed', reason });
 }
 
-/** Each field of a form counts as an argument of that name. */
-const readFilledForm: Reader = ({ action, content, ...rest }, visit) => {
-  const isChoice = action === 'accept' || action === 'decline' || action === 'cancel';
-  const read = readParams(
-    { arguments: content, rest: isChoice ? rest : { action, ...rest } },
-    visit,
-  );
-  return { action, ...objectOrEmpty(read.rest), content: read.arguments };
+/** Each field of a form counts as an argument of that name, however `content` is spelled. */
+const readFilledForm: Reader = (form, visit) => {
+  const read = ([key, value]: [string, Json | undefined]) => {
+    if (key === 'action' && FORM_ACTIONS.has(value)) return [key, value];
+    if (foldKey(key) === 'content') return [key, readParams({ arguments: value }, visit).arguments];
+    return [key, objectOrEmpty(readParams({ other: { [key]: value } }, visit).other)[key]];
+  };
+  return Object.fromEntries(Object.entries(form).map(read)) as JsonObject;
 };
 
 /**
