@@ -139,7 +139,10 @@ const connectorEntry = z
     stdio: stdio.optional().describe('A local server, in place of url'),
     enabled: z.boolean().default(true),
     timeoutSeconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).default(DEFAULT_TIMEOUT_SECONDS),
-    allows: list(z.enum(SERVER_REQUEST_KINDS)).describe('What its server may ask of an agent'),
+    allows: z
+      .array(z.enum(SERVER_REQUEST_KINDS))
+      .optional()
+      .describe('What its server may ask of an agent'),
     scope: z.enum(['organization', 'team']).optional().describe('Left out, team if one is named'),
     team: slug.optional(),
     rules: list(ruleEntry),

@@ -94,17 +94,17 @@ async function listAll(
   const fault = (what: string) =>
     new UpstreamFailure('protocol', `The server's ${method} ${what}.`, false);
   const pages: Json[][] = [];
-  const cursors = new Set<string>();
+  const cursors = new Set<Json>();
   let count = 0;
   let characters = 0;
 
-  for (let cursor: string | undefined; ;) {
+  for (let cursor: string | number | undefined; ;) {
     const { result, error } = await session.request(
       method,
       { cursor },
       { timeoutMs: timeLeft(), capabilities: CARRIED_CAPABILITIES },
     );
-    if (error && mayBeAbsent && !cursor) return [];
+    if (error && mayBeAbsent && cursor === undefined) return [];
     if (error) throw fault(`failed (JSON-RPC error ${error.code})`);
     const page = result[key];
     if (!Array.isArray(page)) throw fault(`holds no "${key}" list`);
@@ -115,7 +115,9 @@ async function listAll(
     if (count > MAX_ITEMS) throw fault(`has more than ${MAX_ITEMS.toLocaleString('en')} items`);
     if (characters > MAX_LIST_CHARACTERS) throw fault('is larger than 32 MiB');
 
-    cursor = textOrNothing(result.nextCursor);
+    // A cursor should be text, but some servers send a page number.
+    const { nextCursor } = result;
+    cursor = typeof nextCursor === 'number' ? nextCursor : textOrNothing(nextCursor);
     if (!cursor) return pages.flat();
     if (cursors.has(cursor)) throw fault('repeats a cursor, so its pages never end');
     cursors.add(cursor);

@@ -19,6 +19,9 @@ const REOPEN_MS = 30_000;
 const ANSWERING_STATUSES = new Set([400, 404, 500]);
 /** What a handler fails with, where a transport that turns a request away uses other codes. */
 const HANDLER_CODES = new Set<Json | undefined>([RPC_CODE.invalidParams, RPC_CODE.internal]);
+const FORGETTING_STATUSES = new Set([400, 401, 410]);
+const LOST_SESSION =
+  /session.?id|(no|invalid|unknown) session|session (was |has |is )?(not found|expired|terminated)|not initialized/i;
 
 /** Streamable HTTP: each message is a POST, and a request's answer comes in its reply. */
 export class StreamableTransport implements Transport {
@@ -141,15 +144,13 @@ export class StreamableTransport implements Transport {
 }
 
 /**
- * The specification says 404, but many servers that have restarted say 400. The request is then
+ * The specification says 404, but many servers that have restarted say otherwise. The request is then
  * sent again, so an error that may be the tool's own must never count.
  */
 function forgetsSession({ status, body }: HttpReply, error: JsonObject | undefined): boolean {
   if (status === 404) return !error || /session/i.test(textOrNothing(error.message) ?? '');
   return (
-    status === 400 &&
-    !HANDLER_CODES.has(error?.code) &&
-    /session.?id|(no|invalid|unknown) session|not initialized/i.test(body)
+    FORGETTING_STATUSES.has(status) && !HANDLER_CODES.has(error?.code) && LOST_SESSION.test(body)
   );
 }
 

@@ -12,6 +12,7 @@ import { Conversation } from '../conversation.ts';
 import { answered, type Ending, outcomeUnknown, refusal } from '../ending.ts';
 import { noteRefusal } from './credential.ts';
 import { failFast, noteAnswered, noteUnanswered } from './dispatch-breaker.ts';
+import { checkIfMisunderstood } from './dispatch-era.ts';
 
 export const dispatch: Step = async (call, services) => {
   const refused = failFast(call);
@@ -21,11 +22,13 @@ export const dispatch: Step = async (call, services) => {
   try {
     const answer = await converse(call, services, conversation);
     noteAnswered(call, services);
+    if (answer.error) checkIfMisunderstood(call, services, answer.error);
     call.response = conversation.ending ?? completed(answer);
     return undefined;
   } catch (failure) {
     if (!(failure instanceof UpstreamFailure)) throw failure;
     noteUnanswered(call, services, failure);
+    checkIfMisunderstood(call, services, failure);
     const asked = failure.kind === 'unauthorized' && (await noteRefusal(call, services, failure));
     const ending = asked || unanswered(failure, call.hasEffect);
     // The server has had an earlier round of this call, whatever became of the last.
