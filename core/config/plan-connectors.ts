@@ -38,7 +38,7 @@ export function planConnector(planning: Planning, entry: ConnectorEntry, place: 
     enabled: entry.enabled,
     scope: team === undefined ? { kind: 'organization' } : { kind: 'team', team },
     timeoutSeconds: entry.timeoutSeconds,
-    allows: storedAllows(entry.allows),
+    allows: storedAllows(entry.allows ?? []),
     rules: entry.rules.length > 0 ? entry.rules : undefined,
     instructions: isSameServer ? stored.instructions : undefined,
     ...found.server,

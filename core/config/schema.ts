@@ -141,7 +141,7 @@ const connectorEntry = z
     timeoutSeconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).default(DEFAULT_TIMEOUT_SECONDS),
     allows: z
       .array(z.enum(SERVER_REQUEST_KINDS))
-      .optional()
+      .nullish()
       .describe('What its server may ask of an agent'),
     scope: z.enum(['organization', 'team']).optional().describe('Left out, team if one is named'),
     team: slug.optional(),
