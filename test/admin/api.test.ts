@@ -55,7 +55,10 @@ test("every other route is refused with no credential, a wrong one or an agent's
 });
 
 test('no route fails on a body of the wrong shape, or on a name that does not exist', async () => {
-  const asked = operations.filter(({ hasBody, path }) => hasBody || path.includes('absent'));
+  // A page asks for a test's progress before the test has begun, so any id is a waiting one.
+  const asked = operations
+    .filter(({ template }) => template !== '/api/sandbox-tests/{id}')
+    .filter(({ hasBody, path }) => hasBody || path.includes('absent'));
   for (const { method, path, hasBody } of asked) {
     for (const body of hasBody ? [null, [], { name: { $ne: null } }] : [undefined]) {
       const { status, headers } = await admin.request(method, path, body);

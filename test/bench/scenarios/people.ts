@@ -37,7 +37,10 @@ export default async function people() {
         throw new Error(`No entry for ${filter}`);
     };
     for (const filter of ['', `person=${id}`, 'kind=agents', 'name=thing-7', 'via=file&kind=teams'])
-      rows.push({ Entries: size, ...(await timed(filter || 'No filter', page(filter))) });
+      rows.push({
+        Entries: size,
+        ...(await timed(filter.replace(id, '…') || 'No filter', page(filter))),
+      });
   }
   printTable('A page of 50 entries of the trail, with its total', rows);
 }
