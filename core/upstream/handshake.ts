@@ -1,9 +1,16 @@
-import { isObject, type JsonObject, objectOrEmpty, textOrNothing } from '../json/value.ts';
+import {
+  isObject,
+  type Json,
+  type JsonObject,
+  objectOrEmpty,
+  textOrNothing,
+} from '../json/value.ts';
 import {
   LATEST_LEGACY_VERSION,
   LEGACY_VERSIONS,
   META,
   MODERN_VERSION,
+  RPC_CODE,
   SLUICE_INFO,
 } from '../protocol/messages.ts';
 import { CARRIED_CAPABILITIES } from '../protocol/questions.ts';
@@ -36,10 +43,27 @@ export async function greet(
   timeLeft: TimeLeft,
 ): Promise<Greeting> {
   if (transport === 'sse') return greetLegacy(endpoint, 'sse', timeLeft);
+  let refusal: UpstreamFailure | undefined;
+  const modern = await greetModern(endpoint, timeLeft).catch((failure: unknown) => {
+    if (!(failure instanceof UpstreamFailure)) return;
+    if (failure.kind === 'unreachable' && !failure.mayHaveRun) throw failure;
+    if (failure.kind === 'unauthorized') refusal = failure;
+  });
+  if (modern) return modern;
+
+  return greetLegacyOverEither(endpoint, transport, timeLeft).catch((failure: UpstreamFailure) => {
+    // A modern server may turn `initialize` away before it looks for a credential.
+    throw refusal && failure.kind === 'protocol' ? refusal : failure;
+  });
+}
+
+async function greetLegacyOverEither(
+  endpoint: Endpoint,
+  transport: 'http' | 'auto',
+  timeLeft: TimeLeft,
+): Promise<Greeting> {
   try {
-    return (
-      (await greetModern(endpoint, timeLeft)) ?? (await greetLegacy(endpoint, 'http', timeLeft))
-    );
+    return await greetLegacy(endpoint, 'http', timeLeft);
   } catch (failure) {
     const status = failure instanceof UpstreamFailure ? failure.reply?.status : undefined;
     if (transport === 'http' || (status !== 400 && status !== 404 && status !== 405)) throw failure;
@@ -51,18 +75,20 @@ export async function greet(
 
 async function greetModern(endpoint: Endpoint, timeLeft: TimeLeft): Promise<Greeting | undefined> {
   const session = new Session(endpoint, 'http', MODERN_VERSION);
-  try {
-    // Some older servers ignore a method that they do not know, so this gets only half the time.
-    const { result } = await session.request('server/discover', {}, { timeoutMs: timeLeft() / 2 });
-    const versions = result?.supportedVersions;
-    if (!result || !Array.isArray(versions) || !versions.includes(MODERN_VERSION)) return undefined;
-    const serverInfo = objectOrEmpty(result._meta)[META.serverInfo] ?? result.serverInfo;
-    return greetingOf(session, MODERN_VERSION, { ...result, serverInfo });
-  } catch (failure) {
-    if (failure instanceof UpstreamFailure && failure.kind === 'unreachable' && !failure.mayHaveRun)
-      throw failure;
-    return undefined;
-  }
+  // Some older servers ignore a method that they do not know, so this gets only half the time.
+  const ask = () => session.request('server/discover', {}, { timeoutMs: timeLeft() / 2 });
+  const first = await ask();
+  const offersOurs =
+    first.error?.code === RPC_CODE.unsupportedVersion &&
+    namesModern(objectOrEmpty(first.error.data).supported);
+  const { result } = offersOurs ? await ask() : first;
+  if (!result || !namesModern(result.supportedVersions)) return undefined;
+  const serverInfo = objectOrEmpty(result._meta)[META.serverInfo] ?? result.serverInfo;
+  return greetingOf(session, MODERN_VERSION, { ...result, serverInfo });
+}
+
+function namesModern(versions: Json | undefined): boolean {
+  return Array.isArray(versions) && versions.includes(MODERN_VERSION);
 }
 
 /** Discovery declares all capabilities, since some servers list a tool only for a client that can use it. */
