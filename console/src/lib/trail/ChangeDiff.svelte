@@ -60,7 +60,7 @@
   }
   ins,
   del {
-    display: inline-block;
+    display: inline-flex;
     padding: 0.0625rem 0.3125rem;
     border-radius: 4px;
     background: var(--success-soft);
