@@ -59,6 +59,13 @@ export default async function models() {
     };
   }
 
+  // First, so that the heap which large prompts leave behind is not taken for the streams'.
+  const slow = { text: TOKEN + seededText(700), gapMs: 100 };
+  await holdStreams(
+    sluice,
+    asking(sluice.url, plain, CHAT, seededText(8_000), { ...GOVERNED, bench: slow }),
+  );
+
   await timeFirstToken(
     (...how) => asking(provider.url, ...how),
     (...how) => asking(sluice.url, ...how),
@@ -85,12 +92,6 @@ export default async function models() {
     });
   }
   printTable('A run of two rounds and one tool call', rows);
-
-  const slow = { text: TOKEN + seededText(500), gapMs: 100 };
-  await holdStreams(
-    sluice,
-    asking(sluice.url, plain, CHAT, seededText(8_000), { ...GOVERNED, bench: slow }),
-  );
 }
 
 async function timeFirstToken(direct, through, plain, capped) {
