@@ -4,6 +4,7 @@ import type { Services } from '../core/services.ts';
 import { type CatalogActivities, catalogActivities } from './catalog.ts';
 import { type CheckActivities, checkActivities } from './checks.ts';
 import { withHeartbeat } from './heartbeat.ts';
+import { type NoticeActivities, noticeActivities } from './notices.ts';
 import { type OAuthActivities, oauthActivities } from './oauth.ts';
 
 export interface Repairs {
@@ -12,7 +13,8 @@ export interface Repairs {
 }
 
 /** What goes in and comes out stays in Temporal's history: ids, states and counts only. */
-export interface Activities extends CatalogActivities, CheckActivities, OAuthActivities {
+export interface Activities
+  extends CatalogActivities, CheckActivities, NoticeActivities, OAuthActivities {
   advanceApproval(this: void, id: string): Promise<Standing>;
   repair(this: void): Promise<Repairs>;
 }
@@ -21,6 +23,7 @@ export function createActivities(services: Services): Activities {
   return {
     ...catalogActivities(services),
     ...checkActivities(services),
+    ...noticeActivities(services),
     ...oauthActivities(services),
     advanceApproval: (id) => withHeartbeat(() => advanceApproval(services, id)),
     repair: () =>

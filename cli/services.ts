@@ -8,6 +8,7 @@ import { ClientStore } from '../core/inbound/store.ts';
 import { ClientTokens } from '../core/inbound/tokens.ts';
 import { RateLimits } from '../core/limits/rate-limits.ts';
 import { Runs } from '../core/models/runs.ts';
+import { Deliveries } from '../core/notices/deliveries.ts';
 import { OAuthGrants } from '../core/oauth/grants.ts';
 import { Organization } from '../core/organization/organization.ts';
 import { Presence } from '../core/organization/presence.ts';
@@ -68,6 +69,8 @@ export async function createServices(
       filesOnly: settings.SLUICE_FILES_ONLY,
       approvalExpiryMs: settings.SLUICE_APPROVAL_EXPIRY_S * 1000,
       approvalCollectMs: settings.SLUICE_APPROVAL_COLLECT_S * 1000,
+      approvalReminderMs: settings.SLUICE_APPROVAL_REMINDER_S * 1000,
+      pendingApprovalsPerAgent: settings.SLUICE_APPROVALS_PER_AGENT,
       clientTokenSeconds: Math.ceil(settings.SLUICE_CLIENT_TOKEN_S),
     },
     log,
@@ -96,6 +99,7 @@ export async function createServices(
     catalog: createCatalog(foundation, settings),
     clientStore: new ClientStore(database, vault),
     clientTokens: new ClientTokens(foundation),
+    deliveries: new Deliveries(database),
     grants: new OAuthGrants(foundation),
     rateLimits: new RateLimits(foundation),
     runs: new Runs(foundation),

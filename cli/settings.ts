@@ -85,6 +85,13 @@ const environment = z.object({
     .default('info'),
   SLUICE_APPROVAL_EXPIRY_S: seconds(24 * 3_600),
   SLUICE_APPROVAL_COLLECT_S: seconds(15 * 60),
+  SLUICE_APPROVAL_REMINDER_S: seconds(3_600),
+  SLUICE_APPROVALS_PER_AGENT: z.coerce
+    .number({ error: 'a whole number from 1 to 100000' })
+    .int()
+    .min(1)
+    .max(100_000)
+    .default(1_000),
   SLUICE_CLIENT_TOKEN_S: seconds(3_600),
   SLUICE_REPAIR_EVERY_S: seconds(15),
   SLUICE_DRAIN_S: seconds(20),

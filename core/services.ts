@@ -8,6 +8,7 @@ import type { ClientStore } from './inbound/store.ts';
 import type { ClientTokens } from './inbound/tokens.ts';
 import type { RateLimits } from './limits/rate-limits.ts';
 import type { Runs } from './models/runs.ts';
+import type { Deliveries } from './notices/deliveries.ts';
 import type { OAuthGrants, OAuthWorkflows } from './oauth/grants.ts';
 import type { Organization } from './organization/organization.ts';
 import type { Presence } from './organization/presence.ts';
@@ -40,6 +41,9 @@ export interface CoreSettings {
   approvalExpiryMs: number;
   /** How long the same call, sent again, collects an outcome that was not delivered. */
   approvalCollectMs: number;
+  /** How long before a request expires its reminder is sent. */
+  approvalReminderMs: number;
+  pendingApprovalsPerAgent: number;
   /** How long the access token of a client that signed in lives. */
   clientTokenSeconds: number;
 }
@@ -83,6 +87,7 @@ export interface Services extends Foundation {
   catalog: Catalog;
   clientStore: ClientStore;
   clientTokens: ClientTokens;
+  deliveries: Deliveries;
   grants: OAuthGrants;
   rateLimits: RateLimits;
   runs: Runs;

@@ -19,11 +19,17 @@ import { demand, forbidden, maySeeTeam } from '../../core/people/permissions.ts'
 import { Problem } from '../../core/problem.ts';
 import { isUnderCap } from '../../core/spend/accounts.ts';
 import { pageOf } from '../../core/storage/paging.ts';
+import type { ApprovalMode, Declaration } from '../../core/tools/model.ts';
 import type * as contract from '../contract/access.ts';
 import { given, type Handlers, listOf } from './handler.ts';
 import { limitsFrom, rateLimitView } from './limit-fields.ts';
 
 const APPROVAL_BY_VERDICT = { allow: 'none', approve: 'required', deny: 'denied' } as const;
+
+function approvalFor(agent: Agent, declaration: Declaration): ApprovalMode | 'denied' {
+  const mode = APPROVAL_BY_VERDICT[verdictOn(agent, declaration)];
+  return mode === 'required' && declaration.approval === 'two_approvers' ? 'two_approvers' : mode;
+}
 
 function teamView(
   snapshot: Snapshot,
@@ -190,7 +196,7 @@ export const accessHandlers: Handlers<typeof contract.accessRoutes> = {
         name: tool.name,
         public_name: tool.publicName,
         action_type: tool.declaration.actionType,
-        approval: APPROVAL_BY_VERDICT[verdictOn(agent, tool.declaration)],
+        approval: approvalFor(agent, tool.declaration),
         cost_per_call_micros: tool.declaration.costPerCallMicros ?? null,
         rate_limit: rateLimitView(tool.declaration.rateLimit),
       }));

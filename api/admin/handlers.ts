@@ -11,6 +11,7 @@ import { importHandlers } from './import.ts';
 import { inboundHandlers } from './inbound.ts';
 import { inboxHandlers } from './inbox.ts';
 import { modelHandlers } from './models.ts';
+import { noticeHandlers } from './notices.ts';
 import { oauthHandlers } from './oauth.ts';
 import { peopleHandlers } from './people.ts';
 import { requestHandlers } from './requests.ts';
@@ -41,5 +42,6 @@ export const handlers: Handlers<Routes> = {
   ...accessHandlers,
   ...accessInsightHandlers,
   ...approvalHandlers,
+  ...noticeHandlers,
   ...requestHandlers,
 };

@@ -9,6 +9,7 @@ import { importRoutes } from './import.ts';
 import { inboundRoutes } from './inbound.ts';
 import { inboxRoutes } from './inbox.ts';
 import { modelRoutes } from './models.ts';
+import { noticeRoutes } from './notices.ts';
 import { oauthRoutes } from './oauth.ts';
 import { peopleRoutes } from './people.ts';
 import { requestRoutes } from './requests.ts';
@@ -40,6 +41,7 @@ export const routes = {
   ...accessRoutes,
   ...accessInsightRoutes,
   ...approvalRoutes,
+  ...noticeRoutes,
   ...requestRoutes,
 };
 

@@ -2,7 +2,7 @@
 import type { Connector } from '../connectors/model.ts';
 import type { Source } from '../organization/names.ts';
 import type { Snapshot } from '../organization/snapshot.ts';
-import { approvalOf, stateOf, type Tool, type ToolState } from '../tools/model.ts';
+import { approvalOf, approversOf, stateOf, type Tool, type ToolState } from '../tools/model.ts';
 import { type Barrier, BARRIERS, clears, entriesGranting, mayCall, verdictOn } from './grants.ts';
 import type { Agent } from './model.ts';
 import { EVERYTHING, toolResource } from './resources.ts';
@@ -141,11 +141,11 @@ function approvalFor({ agent, connector, tool: { declaration } }: Question): Con
   const condition = 'approval';
   if (!declaration)
     return { condition, status: 'unknown', detail: 'This is chosen when the tool is approved.' };
-  if (approvalOf(declaration) === 'required') {
+  if (approvalOf(declaration) !== 'none') {
     return {
       condition,
       status: 'waits',
-      detail: 'Each call to this tool waits for a person.',
+      detail: `Each call to this tool waits for ${approversOf(declaration) > 1 ? 'two people' : 'a person'}.`,
       fix: `To let it run at once, waive the tool's approval ${placeOf(connector, 'connector')}.`,
     };
   }

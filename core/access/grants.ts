@@ -159,5 +159,5 @@ export function callableTools(
 /** What happens when the agent calls a tool that it may call. */
 export function verdictOn(agent: Agent, declaration: Declaration): 'allow' | 'approve' | 'deny' {
   const authority = agent.authority[declaration.actionType] ?? 'allow';
-  return authority === 'allow' && approvalOf(declaration) === 'required' ? 'approve' : authority;
+  return authority === 'allow' && approvalOf(declaration) !== 'none' ? 'approve' : authority;
 }

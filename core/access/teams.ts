@@ -21,13 +21,16 @@ export function editTeam(draft: Draft, id: string, edit: Partial<TeamSettings>):
 
 export function deleteTeam(draft: Draft, id: string): void {
   editable(draft.require('teams', id));
-  const { agentsByTeam, connectors } = draft.before;
+  const { agentsByTeam, connectors, noticeChannels } = draft.before;
   const users = [
     ...agentsByTeam.all(id).map((agent) => `agent ${agent.id}`),
     ...connectors
       .all()
       .filter(({ scope }) => scope.kind === 'team' && scope.team === id)
       .map((connector) => `connector ${connector.id}`),
+    ...noticeChannels
+      .all()
+      .flatMap((channel) => (channel.team === id ? `notice channel ${channel.id}` : [])),
   ];
   if (users.length > 0) throw Problem.inUse(`Team "${id}"`, users);
   draft.remove('teams', id);

@@ -1,8 +1,10 @@
-import { outcomeUnknown } from '../calls/ending.ts';
+import { decision, outcomeUnknown } from '../calls/ending.ts';
 import { runCall } from '../calls/pipeline.ts';
 import { objectOrEmpty } from '../json/value.ts';
+import { planNotices, reminderTime } from '../notices/plan.ts';
 import { isOverdue, NEVER_REPORTED } from '../records/records.ts';
 import type { Services } from '../services.ts';
+import { approvalsNeeded } from './approvers.ts';
 import { approvedChannel } from './hold-line.ts';
 import { type Approval, type ApprovalStatus, isOpen, paramsPayload } from './model.ts';
 import { expireIfDue, settle } from './settle.ts';
@@ -13,6 +15,8 @@ export interface Standing {
   status: ApprovalStatus | 'gone';
   /** Set while the approval is open. */
   lookAgainInMs?: number;
+  /** The ids of the deliveries that are still to be made. */
+  notices?: string[];
 }
 
 /** Does whatever an approval is due for. Any process may run this, any number of times. */
@@ -35,11 +39,13 @@ export async function advanceApproval(services: Services, id: string): Promise<S
 
   const { status, expiresAt } = approval;
   if (!isOpen(approval)) return { status };
-  return {
-    status,
-    lookAgainInMs:
-      status === 'pending' ? Math.max(1, expiresAt.getTime() - Date.now()) : WATCH_DISPATCH_MS,
-  };
+  if (status === 'approved') return { status, lookAgainInMs: WATCH_DISPATCH_MS };
+
+  const now = new Date();
+  const notices = await planNotices(services, approval, now);
+  const remindAt = reminderTime(services.settings, approval);
+  const next = remindAt > now ? remindAt : expiresAt;
+  return { status, lookAgainInMs: Math.max(1, next.getTime() - Date.now()), notices };
 }
 
 async function dispatchApproved(services: Services, approval: Approval): Promise<void> {
@@ -49,6 +55,8 @@ async function dispatchApproved(services: Services, approval: Approval): Promise
   ]);
   if (params === undefined)
     throw new Error(`The arguments of approval ${approval._id} are missing`);
+  if (approval.consents.length < approvalsNeeded(services.organization.snapshot, approval))
+    return voidForSecondApprover(services, approval);
   const { agent, team } = approval.record;
   await runCall(services, {
     agent: { id: agent, uid: approval.agentUid, team },
@@ -57,5 +65,17 @@ async function dispatchApproved(services: Services, approval: Approval): Promise
     params: objectOrEmpty(params),
     channel: approvedChannel(services, approval),
     approval,
+  });
+}
+
+async function voidForSecondApprover(services: Services, approval: Approval): Promise<void> {
+  const reason = 'The tool has come to need two approvers since one person approved the call.';
+  await settle(services, approval, {
+    provided: { status: 'approved', claim: { $exists: false } },
+    status: 'void',
+    ending: decision('approval_void', `The tool was not called. ${reason}`, {
+      approvalId: approval._id,
+      reason,
+    }),
   });
 }

@@ -1,38 +1,54 @@
 import type { Call } from '../calls/call.ts';
+import { type Ending, refusal } from '../calls/ending.ts';
 import { canonicalJson } from '../json/canonical.ts';
 import { argumentRuleDigests } from '../rules/rulebook.ts';
 import type { Services } from '../services.ts';
 import { inTransaction, isDuplicateKey } from '../storage/database.ts';
 import { newId } from '../storage/ids.ts';
-import type { MatchedTool } from '../tools/model.ts';
-import { type Approval, paramsPayload } from './model.ts';
+import { approversOf, type MatchedTool } from '../tools/model.ts';
+import { type Approval, otherParams, paramsPayload } from './model.ts';
 import { tellWorkflowSoon } from './nudge.ts';
 import { expireIfDue } from './settle.ts';
 
-/** Stores a request for approval, or finds the one that the same call already made. */
+/**
+ * Stores a request for approval, or finds the one that the same call already made.
+ * @returns a refusal if the agent has too many waiting
+ */
 export async function askForApproval(
   services: Services,
   call: Call,
   tool: MatchedTool,
-): Promise<Approval> {
+): Promise<Approval | Ending> {
   const { approvals, organization, settings, vault } = services;
   const args = canonicalJson(call.arguments);
+  const others = otherParams(call.params);
+  // A client may put a new trace id in `_meta` each time that it sends the same call.
+  const { _meta, ...unknownParams } = others;
   // Before the first await, while the rules are still those that the call went through.
   const ruleDigests = argumentRuleDigests(organization.snapshot, call.target);
   // Keyed, so that the database alone cannot confirm a guess at the arguments.
   const fingerprint = vault.sign(
     'approval',
-    [call.agent.uid, call.target.connector.uid, tool.declaration.hash, args].join(' '),
+    [
+      call.agent.uid,
+      call.target.connector.uid,
+      tool.declaration.hash,
+      args,
+      canonicalJson(unknownParams),
+    ].join(' '),
   );
 
   for (;;) {
     const found = await approvals.joinable(fingerprint);
     if (!found) {
-      const created = await create(services, call, tool, {
-        fingerprint,
-        argumentsBytes: Buffer.byteLength(args),
-        ruleDigests,
-      });
+      const created = await approvals.inTurn(call.agent.uid, () =>
+        create(services, call, tool, {
+          fingerprint,
+          argumentsBytes: Buffer.byteLength(args),
+          otherParamsBytes: Buffer.byteLength(JSON.stringify(others)),
+          ruleDigests,
+        }),
+      );
       if (created) return created;
       continue;
     }
@@ -48,9 +64,18 @@ async function create(
   services: Services,
   call: Call,
   tool: MatchedTool,
-  identity: Pick<Approval, 'fingerprint' | 'argumentsBytes' | 'ruleDigests'>,
-): Promise<Approval | undefined> {
+  identity: Pick<Approval, 'fingerprint' | 'argumentsBytes' | 'otherParamsBytes' | 'ruleDigests'>,
+): Promise<Approval | Ending | undefined> {
   const { approvals, database, payloads, recorder, settings } = services;
+  if (await approvals.joinable(identity.fingerprint)) return undefined;
+  const most = settings.pendingApprovalsPerAgent;
+  if ((await approvals.countOfAgent(call.agent.uid, { $gt: new Date() }, most)) >= most) {
+    return refusal(
+      'rate_limited',
+      `This agent already has ${most} calls waiting for approval, which is its limit. Try again when some have been decided.`,
+    );
+  }
+
   const { dialogue } = call.request.channel;
   const _id = newId();
   const approval: Approval = {
@@ -64,6 +89,8 @@ async function create(
     toolHash: tool.declaration.hash,
     actionType: tool.declaration.actionType,
     ...identity,
+    approversAsked: approversOf(tool.declaration),
+    consents: [],
     client: dialogue && { capabilities: dialogue.capabilities, logLevel: dialogue.logLevel },
     joinKey: identity.fingerprint,
     identicalRanAt: await approvals.lastRunOf(identity.fingerprint),

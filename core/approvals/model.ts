@@ -1,5 +1,6 @@
 import { Schema } from 'mongoose';
 import type { ClientTraits } from '../calls/call.ts';
+import type { JsonObject } from '../json/value.ts';
 import type { CallRecord, Intent } from '../records/model.ts';
 import type { ActionType } from '../tools/model.ts';
 
@@ -21,6 +22,8 @@ export interface Decision {
   byName: string;
   at: Date;
   note?: string;
+  /** Whether the agent was given the note. */
+  sharesNote?: boolean;
 }
 
 /** A request for a person's consent to one call. Its arguments and outcome are sealed payloads. */
@@ -36,6 +39,8 @@ export interface Approval {
   toolHash: string;
   actionType: ActionType;
   argumentsBytes: number;
+  /** Of what the call holds besides the tool's name and its arguments. */
+  otherParamsBytes: number;
   /** The argument rules that the stored arguments have already been through. */
   ruleDigests: string[];
   /** The same for the same agent, tool definition and arguments. */
@@ -50,12 +55,17 @@ export interface Approval {
   client?: ClientTraits;
   /** The server's open questions, each a sealed payload. */
   questions?: string[];
+  /** How many people the declaration asked for when the call was made. */
+  approversAsked: number;
+  /** The approvals given so far. Once they are enough, only those that counted stay. */
+  consents: Decision[];
+  /** The denial, or the approval that completed it. */
   decision?: Decision;
   /** Set by the one process that may dispatch. */
   claim?: Intent;
   settledAt?: Date;
   reason?: string;
-  /** Set with each change of status, until the workflow has been told to look. */
+  /** Set with each decision, until the workflow has been told to look. */
   workflowOwed?: true;
 }
 
@@ -71,6 +81,7 @@ export const approvalSchema = new Schema<Approval>(
     toolHash: String,
     actionType: String,
     argumentsBytes: Number,
+    otherParamsBytes: Number,
     ruleDigests: [String],
     fingerprint: { type: String, index: true },
     joinKey: { type: String, unique: true, sparse: true },
@@ -79,6 +90,8 @@ export const approvalSchema = new Schema<Approval>(
     waitingUntil: Date,
     client: Schema.Types.Mixed,
     questions: { type: [String], default: undefined },
+    approversAsked: Number,
+    consents: [Schema.Types.Mixed],
     decision: Schema.Types.Mixed,
     claim: Schema.Types.Mixed,
     settledAt: Date,
@@ -86,10 +99,23 @@ export const approvalSchema = new Schema<Approval>(
     workflowOwed: { type: Boolean, index: true, sparse: true },
   },
   { versionKey: false },
-).index({ status: 1, _id: -1 });
+)
+  .index({ status: 1, _id: -1 })
+  .index({ 'record.team': 1, status: 1, _id: -1 })
+  .index({ 'record.agent': 1, _id: -1 })
+  .index({ agentUid: 1, expiresAt: 1 }, { partialFilterExpression: { status: 'pending' } });
 
 export function isOpen({ status }: Approval): boolean {
   return status === 'pending' || status === 'approved';
+}
+
+/** What the server is sent besides the tool's name and its arguments, such as `_meta`. */
+export function otherParams({
+  name: _name,
+  arguments: _arguments,
+  ...rest
+}: JsonObject): JsonObject {
+  return rest;
 }
 
 export function paramsPayload(approvalId: string): string {

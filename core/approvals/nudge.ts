@@ -7,10 +7,10 @@ async function tellWorkflow({ approvals, workflows }: Services, approval: Approv
     approval._id,
     `${approval.record.agent} asks to call ${approval.connector}/${approval.tool}`,
   );
-  // If the status has moved on meanwhile, that change is owed a signal of its own.
+  // If it has moved on meanwhile, that change is owed a signal of its own.
   await approvals.updateIf(
     approval._id,
-    { status: approval.status },
+    { status: approval.status, consents: { $size: approval.consents.length } },
     { $unset: { workflowOwed: 1 } },
   );
 }

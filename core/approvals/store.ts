@@ -12,6 +12,7 @@ const COLLECTION = 'approvals';
 export class ApprovalStore extends EventEmitter<{ changed: [id?: string] }> {
   readonly #database: Database;
   readonly #approvals: Model<Approval>;
+  readonly #turns = new Map<string, Promise<unknown>>();
 
   constructor(database: Database) {
     super();
@@ -41,6 +42,32 @@ export class ApprovalStore extends EventEmitter<{ changed: [id?: string] }> {
         .lean(),
     );
     return ran?.settledAt;
+  }
+
+  /** Runs an agent's writes one after another, so that a burst cannot slip past a count. */
+  inTurn<Result>(agentUid: string, work: () => Promise<Result>): Promise<Result> {
+    const turn = (this.#turns.get(agentUid) ?? Promise.resolve()).then(work, work);
+    this.#turns.set(agentUid, turn);
+    return turn.finally(() => {
+      if (this.#turns.get(agentUid) === turn) this.#turns.delete(agentUid);
+    });
+  }
+
+  /** An agent's pending requests that expire in this span. It stops counting at `most`. */
+  countOfAgent(
+    agentUid: string,
+    expiresAt: { $gt: Date; $lt?: Date },
+    most: number,
+  ): Promise<number> {
+    return answerTo(
+      this.#approvals.countDocuments({ agentUid, status: 'pending', expiresAt }).limit(most),
+    );
+  }
+
+  /** It stops counting at `most`. */
+  countPending(reach: Reach, most: number): Promise<number> {
+    const filter = { status: 'pending' as const, ...reachFilter(reach, 'record.') };
+    return answerTo(this.#approvals.countDocuments(filter).limit(most));
   }
 
   owedToWorkflows(): AsyncIterable<Approval> {

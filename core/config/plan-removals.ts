@@ -43,6 +43,11 @@ export function planRemovals({ draft, declared, top }: Planning): void {
     ...connectors.inConsole.flatMap(({ id, scope }) =>
       scope.kind === 'team' ? { used: `team:${scope.team}`, user: `connector ${id}` } : [],
     ),
+    ...before.noticeChannels
+      .all()
+      .flatMap(({ id, team }) =>
+        team ? { used: `team:${team}`, user: `notice channel ${id}` } : [],
+      ),
   ];
   const usesOf = Map.groupBy(uses, ({ used }) => {
     const connector = connectorOf(used);

@@ -1,6 +1,7 @@
 import type { Agent, Team, ToolSet } from '../access/model.ts';
 import type { Connector } from '../connectors/model.ts';
 import type { LanguageModel } from '../models/model.ts';
+import type { NoticeChannel } from '../notices/model.ts';
 import type { ApiToken, Person } from '../people/model.ts';
 import type { IdentityProvider } from '../people/sso/model.ts';
 import type { Tool } from '../tools/model.ts';
@@ -16,6 +17,7 @@ export interface Rows {
   governance: Governance;
   identityProviders: IdentityProvider;
   models: LanguageModel;
+  noticeChannels: NoticeChannel;
   people: Person;
   secrets: Secret;
   teams: Team;
@@ -43,6 +45,7 @@ export class Snapshot implements Tables {
   readonly governance = new Table<Governance>();
   readonly identityProviders = new Table<IdentityProvider>();
   readonly models = new Table<LanguageModel>();
+  readonly noticeChannels = new Table<NoticeChannel>();
   readonly people = new Table<Person>();
   readonly secrets = new Table<Secret>();
   readonly teams = new Table<Team>();

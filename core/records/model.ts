@@ -48,7 +48,7 @@ export interface CallRecord {
   intent?: Intent;
 }
 
-// Every index slows every call, so the first four cover only the records that they find.
+// Every index slows every call, so the first five cover only the records that they find.
 const recordSchema = new Schema<CallRecord>(
   {
     _id: String,
@@ -84,6 +84,7 @@ const recordSchema = new Schema<CallRecord>(
       },
     },
   )
+  .index({ 'intent.dueAt': 1 }, { sparse: true })
   .index({ approvalId: 1 }, { sparse: true })
   .index({ owner: 1, _id: -1 }, { partialFilterExpression: { owner: { $exists: true } } })
   .index({ runId: 1 }, { sparse: true })

@@ -10,7 +10,7 @@ export const ACTION_TYPES = [
   'deletes',
   'financial',
 ] as const;
-export const APPROVAL_MODES = ['required', 'none'] as const;
+export const APPROVAL_MODES = ['required', 'two_approvers', 'none'] as const;
 export const TOOL_STATES = [
   'matched',
   'undeclared',
@@ -91,6 +91,11 @@ export function approvalOf(
   declaration: Pick<Declaration, 'approval' | 'classification'>,
 ): ApprovalMode {
   return declaration.approval ?? (declaration.classification === 'action' ? 'required' : 'none');
+}
+
+/** How many people must approve a call that waits. */
+export function approversOf({ approval }: Pick<Declaration, 'approval'>): number {
+  return approval === 'two_approvers' ? 2 : 1;
 }
 
 export function defaultActionType(classification: Classification): ActionType {

@@ -96,8 +96,10 @@ function approve({ name, discovered, declaration }: Tool): Declaration {
     throw Problem.conflict('tool_invalid', `Tool "${name}" is malformed. ${discovered.fault}`);
   if (declaration?.hash === discovered.hash) return declaration;
   const { classification, actionType } = suggestionFor(discovered);
-  if (declaration && stopsReading(declaration, classification))
-    return { classification, actionType, ...discovered };
+  if (declaration && stopsReading(declaration, classification)) {
+    const approval = declaration.approval === 'two_approvers' ? declaration.approval : undefined;
+    return { classification, actionType, approval, ...discovered };
+  }
   return { classification, actionType, ...declaration, ...discovered };
 }
 

@@ -29,6 +29,7 @@ export const CLASSIFICATIONS: Labels<NonNullable<Tool['classification']>> = {
 
 export const APPROVAL_MODES: Labels<NonNullable<Tool['approval']>> = {
   required: { label: 'Waits for a person', tone: 'warning' },
+  two_approvers: { label: 'Waits for two people', tone: 'warning' },
   none: { label: 'Runs at once' },
 };
 

@@ -1,4 +1,5 @@
 import Activity from '@lucide/svelte/icons/activity';
+import Bell from '@lucide/svelte/icons/bell';
 import Bot from '@lucide/svelte/icons/bot';
 import Boxes from '@lucide/svelte/icons/boxes';
 import FileCode from '@lucide/svelte/icons/file-code';
@@ -74,6 +75,13 @@ export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
         addHref: '/add-model',
         icon: Sparkles,
         permission: 'catalog.read',
+      },
+      {
+        label: 'Notices',
+        href: '/notices',
+        icon: Bell,
+        permission: 'approvals.decide',
+        scoped: true,
       },
       { label: 'Rules', href: '/rules', icon: ScanSearch, permission: MANAGE },
       { label: 'Configuration', href: '/configuration', icon: FileCode, permission: MANAGE },

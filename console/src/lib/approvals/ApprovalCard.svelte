@@ -15,8 +15,10 @@ happens to the list beside it.
   import ApprovalFacts from './ApprovalFacts.svelte';
   import Arguments from './Arguments.svelte';
   import Decision from './Decision.svelte';
+  import TwoApprovers from './TwoApprovers.svelte';
 
-  const { id, ondecided }: { id: string; ondecided?: (id: string) => void } = $props();
+  const { id, ondecided }: { id: string; ondecided?: (id: string, stillWaits: boolean) => void } =
+    $props();
   const query = read('GET /api/approvals/{id}', () => ({
     params: { id },
     refetchInterval: SLOW_POLL_MS,
@@ -57,7 +59,16 @@ happens to the list beside it.
             again.
           </Notice>
         {/if}
-        <Arguments {approval} />
+        {#if isPending && approval.approvals_needed > 1}<TwoApprovers {approval} />{/if}
+        <Arguments title="Arguments" value={approval.arguments} bytes={approval.arguments_bytes} />
+        {#if Object.keys(approval.other_params ?? {}).length > 0}
+          <Arguments
+            title="Other parameters"
+            hint="The agent added these to the call, and the server gets them too."
+            value={approval.other_params}
+            bytes={approval.other_params_bytes}
+          />
+        {/if}
         <ApprovalFacts {approval} />
       </div>
       {#if isPending}{#key approval.id}<Decision {approval} {ondecided} />{/key}{/if}

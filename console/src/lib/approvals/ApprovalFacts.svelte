@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Approval } from '#lib/api/types.ts';
+  import DeliveryLine from '#lib/notices/DeliveryLine.svelte';
   import { canOver } from '#lib/session.ts';
   import Badge from '#lib/ui/Badge.svelte';
   import Fact from '#lib/ui/Fact.svelte';
@@ -9,6 +10,14 @@
 
   const { approval }: { approval: Approval } = $props();
 </script>
+
+{#snippet decided({ by, at, note }: Omit<Approval['approvals'][number], 'lapsed'>, remark?: string)}
+  <p>
+    {by}, <Time {at} />
+    {#if remark}<Badge label={remark} />{/if}
+  </p>
+  {#if note}<p class="muted">“<Untrusted text={note} />”</p>{/if}
+{/snippet}
 
 <Facts>
   <Fact label="Team">{approval.team}</Fact>
@@ -25,13 +34,27 @@
       {/if}
     </Fact>
   {/if}
-  {#if approval.decision}
-    <Fact label={approval.status === 'denied' ? 'Denied by' : 'Approved by'}>
-      {approval.decision.by}, <Time at={approval.decision.at} />
+  {#if approval.approvals.length > 0}
+    <Fact label="Approved by">
+      {#each approval.approvals as given (given.at + given.by)}
+        {@render decided(given, given.lapsed ? 'No longer counts' : undefined)}
+      {/each}
     </Fact>
-    {#if approval.decision.note}<Fact label="Note">
-        <Untrusted text={approval.decision.note} />
-      </Fact>{/if}
+  {/if}
+  {#if approval.status === 'denied' && approval.decision}
+    {const { note_shared } = $derived(approval.decision)}
+    <Fact label="Denied by">
+      {@render decided(approval.decision, note_shared ? 'Note sent to the agent' : undefined)}
+    </Fact>
+  {/if}
+  {#if approval.notices.length > 0}
+    <Fact label="Notices">
+      <ul class="stack tight">
+        {#each approval.notices as delivery (delivery.id)}
+          <li><DeliveryLine {delivery}>{delivery.channel}</DeliveryLine></li>
+        {/each}
+      </ul>
+    </Fact>
   {/if}
   {#if approval.status !== 'pending' && canOver('requests.read', approval)}
     <Fact label="Record"><a href="/requests/{approval.request_id}">Open request</a></Fact>

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { readPages } from '#lib/api/queries.ts';
+  import type { Item } from '#lib/api/types.ts';
   import { APPROVAL_STATUSES } from '#lib/labels.ts';
   import Badge from '#lib/ui/Badge.svelte';
   import EmptyState from '#lib/ui/EmptyState.svelte';
@@ -13,6 +14,11 @@
     .filter((name) => name !== 'pending')
     .join();
   const query = readPages('GET /api/approvals', () => ({ query: { status, limit: 50 } }));
+
+  function decidersOf({ status, approvals, decision }: Item<'GET /api/approvals'>): string {
+    if (!decision) return '–';
+    return status === 'denied' ? decision.by : approvals.map(({ by }) => by).join(' and ');
+  }
 </script>
 
 <Loaded {query}>
@@ -38,7 +44,7 @@
             </td>
             <td class="wide-only">{approval.agent}</td>
             <td><Badge {...APPROVAL_STATUSES[approval.status]} /></td>
-            <td class="wide-only">{approval.decision?.by ?? '–'}</td>
+            <td class="wide-only">{decidersOf(approval)}</td>
             <td class="muted"><Time at={approval.created_at} /></td>
           </tr>
         {/each}

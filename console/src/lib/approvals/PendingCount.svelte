@@ -3,14 +3,13 @@
   import { read } from '#lib/api/queries.ts';
   import Badge from '#lib/ui/Badge.svelte';
 
-  const pending = read('GET /api/approvals', () => ({
-    query: { status: 'pending', limit: 1 },
-    refetchInterval: SLOW_POLL_MS,
-  }));
+  const count = read('GET /api/approvals/count', () => ({ refetchInterval: SLOW_POLL_MS }));
 </script>
 
-{#if pending.data?.total}
+{#if count.data?.pending}
   <Badge tone="accent">
-    {pending.data.total}<span class="visually-hidden">&nbsp;waiting</span>
+    {count.data.pending}{count.data.is_more ? '+' : ''}<span class="visually-hidden">
+      &nbsp;waiting
+    </span>
   </Badge>
 {/if}

@@ -27,9 +27,9 @@
     return pending[index < 0 ? 0 : index + step]?.id;
   }
 
-  function ondecided(id: string) {
-    if (selected === id) selected = neighbour(1) ?? neighbour(-1);
-    decidedHere = [...decidedHere, id];
+  function ondecided(id: string, stillWaits: boolean) {
+    if (selected === id) selected = neighbour(1) ?? (stillWaits ? id : neighbour(-1));
+    if (!stillWaits) decidedHere = [...decidedHere, id];
   }
 
   const onkeydown = shortcuts({

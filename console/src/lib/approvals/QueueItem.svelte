@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Approval } from '#lib/api/types.ts';
+  import type { Item } from '#lib/api/types.ts';
   import { ACTION_TYPES } from '#lib/labels.ts';
   import Badge from '#lib/ui/Badge.svelte';
   import Time from '#lib/ui/Time.svelte';
@@ -9,7 +9,12 @@
     approval,
     isSelected,
     onselect,
-  }: { approval: Approval; isSelected: boolean; onselect: () => void } = $props();
+  }: { approval: Item<'GET /api/approvals'>; isSelected: boolean; onselect: () => void } = $props();
+
+  const given = $derived(approval.approvals.filter(({ lapsed }) => !lapsed).length);
+  const progress = $derived(
+    approval.approvals_needed > 1 ? `${given} of ${approval.approvals_needed} · ` : '',
+  );
 
   /** Scrolls the list alone: on a phone, the page must stay on the request above it. */
   function keepInView(item: HTMLElement) {
@@ -28,7 +33,7 @@
 <button aria-current={isSelected} {onclick} {@attach keepInView}>
   <strong><Untrusted text={approval.tool} /></strong>
   <Badge {...ACTION_TYPES[approval.action_type]} />
-  <span class="small muted">{approval.agent} · {approval.connector}</span>
+  <span class="small muted">{progress}{approval.agent} · {approval.connector}</span>
   <span class="small muted"><Time at={approval.created_at} /></span>
 </button>
 

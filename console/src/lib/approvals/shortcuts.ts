@@ -1,4 +1,4 @@
-const TAKES_TYPING = 'textarea, select, input:not([type="radio"])';
+const TAKES_TYPING = 'textarea, select, input:not([type="radio"], [type="checkbox"])';
 
 /** A key handler that acts on single, deliberate presses: not on typing, chords or a held key. */
 export function shortcuts(

@@ -26,7 +26,7 @@ export function reclassified(kind: Kind, classification: Kind['classification'])
   return {
     classification,
     action_type: isAction ? 'sends_outside' : 'read',
-    approval: usualApproval(classification),
+    approval: kind.approval === 'two_approvers' ? kind.approval : usualApproval(classification),
   };
 }
 
@@ -34,9 +34,9 @@ export function reclassified(kind: Kind, classification: Kind['classification'])
 export function changeTo(chosen: Kind, stored: Pick<Tool, keyof Kind>): Partial<Kind> {
   const waives =
     chosen.classification === 'action' ||
-    (chosen.classification === stored.classification && stored.approval === 'required');
+    (chosen.classification === stored.classification && stored.approval !== 'none');
   return {
     ...chosen,
-    approval: chosen.approval === 'required' || waives ? chosen.approval : undefined,
+    approval: chosen.approval !== 'none' || waives ? chosen.approval : undefined,
   };
 }

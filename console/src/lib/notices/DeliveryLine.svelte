@@ -1,0 +1,29 @@
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import { count } from '#lib/format.ts';
+  import Badge from '#lib/ui/Badge.svelte';
+  import Time from '#lib/ui/Time.svelte';
+  import { type Delivery, EVENTS, stateOf } from './words.ts';
+
+  /** The children say where it went, or what it was about. */
+  const { delivery, children }: { delivery: Delivery; children?: Snippet } = $props();
+  const state = $derived(stateOf(delivery));
+</script>
+
+<div class="row">
+  <Badge {...state} />
+  <span>{EVENTS[delivery.event].label}</span>
+  {#if children}<span class="muted">{@render children()}</span>{/if}
+  {#if delivery.attempted_at}<span class="small muted">
+      <Time at={delivery.attempted_at} />
+    </span>{/if}
+</div>
+{#if delivery.problem}
+  <p class="small muted">
+    {delivery.problem}
+    {#if delivery.attempts > 1}After {count(delivery.attempts, 'attempt')}.{/if}
+    {#if delivery.retry_at}Next attempt: <Time at={delivery.retry_at} />.{/if}
+  </p>
+{:else if state.hint}
+  <p class="small muted">{state.hint}</p>
+{/if}

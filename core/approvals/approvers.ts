@@ -1,0 +1,70 @@
+// Who may approve a request, and how many of them must. All of it is read from the snapshot when it
+// is needed, so a change of people or of the declaration reaches requests that already wait.
+import type { Snapshot } from '../organization/snapshot.ts';
+import type { Person, Principal } from '../people/model.ts';
+import { holdsOver } from '../people/permissions.ts';
+import { approversOf, toolId } from '../tools/model.ts';
+import type { Approval, Decision } from './model.ts';
+
+/** Why someone who may deny a request may not approve it. */
+export const OBSTACLES = {
+  already_approved: 'You have approved this request. The second approval must be someone else’s.',
+  own_agent: 'This is your own agent’s call, so someone else must approve it.',
+  not_a_person: 'This call needs two people, and the admin token is not one of them.',
+} as const;
+
+export type Obstacle = keyof typeof OBSTACLES;
+
+/** A declaration can ask for more while a request waits, never for less. */
+export function approvalsNeeded({ tools }: Snapshot, approval: Approval): number {
+  const declaration = tools.get(toolId(approval.connector, approval.tool))?.declaration;
+  return Math.max(approval.approversAsked, declaration ? approversOf(declaration) : 1);
+}
+
+/** An approval lapses when its giver leaves, or loses the right to decide. */
+export function standingConsents({ people }: Snapshot, approval: Approval): Decision[] {
+  return approval.consents.filter(({ by }) => {
+    const person = people.get(by);
+    return person !== undefined && mayDecide(person, approval);
+  });
+}
+
+export function obstacleFor(
+  snapshot: Snapshot,
+  approval: Approval,
+  { id, via }: Pick<Principal, 'id' | 'via'>,
+): Obstacle | undefined {
+  // Whoever gave the first approval may be the one who holds the token.
+  if (via === 'admin_token' && approvalsNeeded(snapshot, approval) > 1) return 'not_a_person';
+  if (approval.consents.some(({ by }) => by === id)) return 'already_approved';
+  const isOwn = ownersOf(snapshot, approval).has(id);
+  return isOwn && outsiders(snapshot, approval).length > 0 ? 'own_agent' : undefined;
+}
+
+/** The people whose approval would count now. */
+export function awaitedApprovers(snapshot: Snapshot, approval: Approval): Person[] {
+  return snapshot.people
+    .all()
+    .filter(
+      (person) =>
+        mayDecide(person, approval) &&
+        !obstacleFor(snapshot, approval, { id: person.id, via: 'session' }),
+    );
+}
+
+function mayDecide(person: Person, { record }: Approval): boolean {
+  return person.joinedAt !== undefined && holdsOver(person, 'approvals.decide', record);
+}
+
+/** Handing the agent to someone else, before or after it asked, frees neither of them. */
+function ownersOf({ agents }: Snapshot, { record, agentUid }: Approval): Set<string | undefined> {
+  const agent = agents.get(record.agent);
+  return new Set([record.owner, agent?.uid === agentUid ? agent.owner : undefined]);
+}
+
+function outsiders(snapshot: Snapshot, approval: Approval): Person[] {
+  const owners = ownersOf(snapshot, approval);
+  return snapshot.people
+    .all()
+    .filter((person) => !owners.has(person.id) && mayDecide(person, approval));
+}
