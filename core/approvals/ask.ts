@@ -10,6 +10,9 @@ import { type Approval, otherParams, paramsPayload } from './model.ts';
 import { tellWorkflowSoon } from './nudge.ts';
 import { expireIfDue } from './settle.ts';
 
+/** Only a hint: nobody knows when a person will decide. */
+const RETRY_AFTER_SECONDS = 60;
+
 /**
  * Stores a request for approval, or finds the one that the same call already made.
  * @returns a refusal if the agent has too many waiting
@@ -73,6 +76,7 @@ async function create(
     return refusal(
       'rate_limited',
       `This agent already has ${most} calls waiting for approval, which is its limit. Try again when some have been decided.`,
+      { data: { retry_after_s: RETRY_AFTER_SECONDS } },
     );
   }
 

@@ -178,7 +178,7 @@ describe.concurrent('an approver', () => {
     expect(await send({ ...other, force: false })).not.toBe(id);
 
     await admin.decide(id, 'approve');
-    await expect.poll(() => scene.upstream.calls).toMatchObject([{ _meta: other._meta }]);
+    await expect.poll(() => scene.upstream.calls).toMatchObject([{ params: other }]);
   });
 });
 

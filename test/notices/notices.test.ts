@@ -2,16 +2,18 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
-import { afterAll, describe, test } from 'vitest';
+import { afterAll, describe, test, vi } from 'vitest';
 import { signature } from '../../core/notices/senders/webhook.ts';
 import { makeCertificates } from '../deploy/support/certificates.ts';
 import { uniqueName } from '../support/admin.ts';
 import { addPerson } from '../support/people.ts';
 import { never, setScene, sluiceForFile } from '../support/scene.ts';
-import { startSluice } from '../support/sluice.ts';
 import { allDocuments, searchable, withTemporal } from '../support/traces.ts';
 import { actionTool } from '../support/upstream.ts';
 import { HOOK_PATH, isSignedWith, startHook, startMailServer } from './receivers.ts';
+
+// The tests share one Sluice at once, so each takes as long as they all do.
+vi.setConfig({ testTimeout: 180_000 });
 
 const folder = mkdtempSync(join(tmpdir(), 'sluice-mail-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -217,7 +219,7 @@ describe.concurrent('any channel', () => {
       'é',
     ];
     const name = fc.shuffledSubarray(pieces, { minLength: 2 }).map((chosen) => chosen.join(''));
-    const names = [...new Set(fc.sample(name, { seed: 8, numRuns: 8 }))];
+    const names = [...new Set(await fc.sample(name, { seed: 8, numRuns: 8 }))];
     await using scene = await setScene(sluice, { tools: names.map((one) => actionTool(one)) });
     using slack = await startHook();
     using server = await startMailServer();
@@ -286,31 +288,28 @@ describe.concurrent('any channel', () => {
     expect(await noticesOf(scene, last.approvalId)()).toContainEqual(
       expect.objectContaining({ kind: 'slack', state: 'muted' }),
     );
-  }, 120_000);
+  });
 
-  test("of the organization reminds of every team's requests, once", async ({ expect }) => {
-    await using brief = await startSluice({
-      env: { SLUICE_APPROVAL_EXPIRY_S: '60', SLUICE_APPROVAL_REMINDER_S: '20' },
-    });
-    await using scene = await setScene(brief);
+  test('reminds once, an hour before the expiry', async ({ expect }) => {
+    await using scene = await setScene(sluice);
     using hook = await startHook();
-    await addChannel(undefined, { kind: 'webhook', url: hook.url }, brief.admin);
+    await addChannel(scene.agent.team, { kind: 'webhook', url: hook.url });
     const { approvalId } = await scene.client.call('send');
     const types = () => hook.posts.map(({ json }) => json.type);
     await expect.poll(types).toEqual(['approval.requested']);
 
     // As if it had waited long. The workflow is told to look, and its own timer does the rest.
-    const expiresAt = new Date(Date.now() + 22_000);
+    const expiresAt = new Date(Date.now() + 3_602_000);
     const aged = { $set: { expiresAt, 'record.at': new Date(0) } };
-    await brief.withDatabase((db) =>
+    await sluice.withDatabase((db) =>
       db.collection('approvals').updateOne({ _id: approvalId }, aged),
     );
-    await withTemporal(brief, async ({ workflow }) => {
+    await withTemporal(sluice, async ({ workflow }) => {
       const handle = workflow.getHandle(`approval-${approvalId}`);
       await handle.signal('lookAgain');
       await expect.poll(types).toEqual(['approval.requested', 'approval.expiring']);
       await handle.signal('lookAgain');
-      await brief.admin.decide(approvalId, 'deny');
+      await sluice.admin.decide(approvalId, 'deny');
       await handle.result();
     });
     expect(types()).toHaveLength(2);

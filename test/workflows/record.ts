@@ -7,10 +7,12 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import { npmPackage, row, settled, startOnline, startRegistry } from '../catalog/registry.ts';
+import { startHook } from '../notices/receivers.ts';
 import { connectVendor, startVendor } from '../oauth/vendor.ts';
 import { settingsFor, startRegistry as startPackageRegistry } from '../sandbox/support/registry.ts';
 import { wireClient } from '../support/agent.ts';
 import { startSharedBackends } from '../support/backends.ts';
+import { setScene } from '../support/scene.ts';
 import { startSluice } from '../support/sluice.ts';
 import { withTemporal } from '../support/traces.ts';
 import { actionTool, startUpstream } from '../support/upstream.ts';
@@ -47,6 +49,23 @@ async function recordApprovals() {
       await save(`approval-${ending}`, handle);
     }
   });
+}
+
+async function recordNotices() {
+  await using sluice = await startSluice();
+  await using scene = await setScene(sluice);
+  using flaky = await startHook((index) => (index === 0 ? 500 : 200));
+  using busy = await startHook(() => [429, { 'retry-after': '600' }]);
+  for (const [name, { url }] of Object.entries({ flaky, busy }))
+    await sluice.admin.post('/api/notice-channels', { name, target: { kind: 'webhook', url } });
+
+  const { approvalId } = await scene.client.call('send');
+  const isSent = ({ notices }) => notices.some(({ state }) => state === 'sent');
+  while (!isSent(await scene.approval(approvalId))) await sleep(100);
+  await sluice.admin.decide(approvalId, 'approve');
+  await withTemporal(sluice, ({ workflow }) =>
+    save('approval-with-notices', workflow.getHandle(`approval-${approvalId}`)),
+  );
 }
 
 async function recordUpkeep() {
@@ -105,4 +124,10 @@ async function recordSandbox() {
 
 await using stack = new AsyncDisposableStack();
 stack.defer(await startSharedBackends());
-await Promise.all([recordApprovals(), recordUpkeep(), recordRenewal(), recordSandbox()]);
+await Promise.all([
+  recordApprovals(),
+  recordNotices(),
+  recordUpkeep(),
+  recordRenewal(),
+  recordSandbox(),
+]);

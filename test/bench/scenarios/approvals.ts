@@ -1,0 +1,89 @@
+// Temporal sets the pace here: it starts a workflow for each request, some 15 a second, so the full
+// 10,000 take over ten minutes. SLUICE_BENCH_APPROVALS sets another number.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { doorUrl, wireClient } from '../../support/agent.ts';
+import { setScene } from '../../support/scene.ts';
+import { startSluice } from '../../support/sluice.ts';
+import { withTemporal } from '../../support/traces.ts';
+import { loadOn } from '../load.ts';
+import { median, printTable, seededText, timeEach } from '../scenario.ts';
+
+const PENDING = Number(process.env.SLUICE_BENCH_APPROVALS ?? 10_000);
+const FOR_EACH_AGENT = 500;
+const AT_ONCE = 20;
+const IDLE_SECONDS = 6;
+
+export default async function approvals() {
+  await using sluice = await startSluice({ env: { SLUICE_REPAIR_EVERY_S: '3' } });
+  await using scene = await setScene(sluice);
+  const door = { url: doorUrl(sluice, scene.name), key: scene.agent.key };
+  const look = loadOn(door, 'tools/call', { name: 'look' }, ({ isError }) => !isError);
+  const timeOf = async (path) => median(await timeEach(20, () => sluice.admin.get(path)));
+
+  async function measure(pending) {
+    const { total } = await sluice.admin.get('/api/approvals?status=pending&limit=1');
+    if (total !== pending) throw new Error(`${total} are pending, not ${pending}`);
+    await look({ atOnce: 8, seconds: 2 });
+    const { p50, p99 } = await look({ atOnce: 1, seconds: 4 });
+    scene.upstream.calls.length = 0;
+    const idle = await readDuring(sluice, () => sleep(IDLE_SECONDS * 1000));
+    const badge = await readDuring(sluice, () => sluice.admin.get('/api/approvals/count'));
+    return {
+      Pending: String(pending),
+      'Call p50, ms': p50,
+      'Call p99, ms': p99,
+      [`Queries in ${IDLE_SECONDS} idle s`]: idle.queries,
+      'Entries that they read': idle.entries,
+      'Entries for the badge': badge.entries,
+      'Badge, ms': await timeOf('/api/approvals/count'),
+      'Page of 50, ms': await timeOf('/api/approvals?status=pending&limit=50'),
+    };
+  }
+
+  const before = await measure(0);
+  await fill(sluice, scene);
+  printTable('Ordinary calls and idle work while approvals wait', [before, await measure(PENDING)]);
+}
+
+/** Asks no faster than the workflows reach their timers, so that all are asleep at the end. */
+function fill(sluice, scene) {
+  const text = seededText(200);
+  return withTemporal(sluice, async ({ workflow }) => {
+    let client;
+    const ask = async (n) => {
+      const { code, approvalId } = await client.call('send', { n, text });
+      if (code !== 'approval_pending') throw new Error(`A request ended in ${code}`);
+      const handle = workflow.getHandle(`approval-${approvalId}`);
+      const isAsleep = ({ events }) => events.some((event) => event.timerStartedEventAttributes);
+      do await sleep(500);
+      while (!(await handle.fetchHistory().then(isAsleep, () => false)));
+    };
+    for (let next = 0; next < PENDING;) {
+      const { key } = await sluice.admin.addAgent([`connector:${scene.name}`]);
+      client = wireClient(sluice, key, { bridge: scene.name });
+      const last = Math.min(PENDING, next + FOR_EACH_AGENT);
+      const asker = async () => {
+        while (next < last) await ask(next++);
+      };
+      await Promise.all(Array.from({ length: AT_ONCE }, asker));
+    }
+  });
+}
+
+/** What MongoDB's profiler sees of approvals, records and deliveries: index keys and documents. */
+function readDuring(sluice, work) {
+  return sluice.withDatabase(async (database) => {
+    await database.command({ profile: 2 });
+    await work();
+    await database.command({ profile: 0 });
+    const profile = database.collection('system.profile');
+    const queries = await profile
+      .find({ ns: /\.(approvals|requests|notice_deliveries)$/, op: { $ne: 'getmore' } })
+      .toArray();
+    await profile.drop();
+    const read = queries.map(
+      ({ keysExamined = 0, docsExamined = 0 }) => keysExamined + docsExamined,
+    );
+    return { queries: queries.length, entries: read.reduce((sum, one) => sum + one, 0) };
+  });
+}
