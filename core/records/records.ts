@@ -60,13 +60,7 @@ export class Records {
   /** An approval settles its own record, so only actions that ran without one are left to this. */
   async settleOverdue(presence: Presence): Promise<number> {
     const inFlight = await this.#records
-      .find({
-        outcome: 'pending',
-        'intent.dueAt': { $exists: true },
-        approvalId: { $exists: false },
-      })
-      // By outcome, it would read the record of every call that waits for approval.
-      .hint({ 'intent.dueAt': 1 })
+      .find({ outcome: 'pending', intent: { $exists: true }, approvalId: { $exists: false } })
       .lean();
     let settled = 0;
     for (const { _id, intent } of inFlight) {
