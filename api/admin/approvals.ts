@@ -21,7 +21,7 @@ import type { Services } from '../../core/services.ts';
 import { toolId } from '../../core/tools/model.ts';
 import type * as contract from '../contract/approvals.ts';
 import { type Handlers, listOf } from './handler.ts';
-import { deliveryView } from './notices-views.ts';
+import { asSeenBy, deliveryView } from './notices-views.ts';
 import { wordsOf } from './tool-views.ts';
 
 const MAX_LISTED_ARGUMENT_BYTES = 256 * 1024;
@@ -117,7 +117,9 @@ export const approvalHandlers: Handlers<typeof contract.approvalRoutes> = {
       ...(await approvalView(services, approval)),
       obstacle: code ? { code, message: OBSTACLES[code] } : null,
       approvers_available: isPending ? awaitedApprovers(snapshot, approval).length : 0,
-      notices: deliveries.map((delivery) => deliveryView(delivery, isPending)),
+      notices: deliveries.map((delivery) =>
+        deliveryView(asSeenBy(principal, snapshot, delivery), isPending),
+      ),
     };
   },
 

@@ -1,5 +1,8 @@
 import type { z } from 'zod';
+import { mayManage } from '../../core/notices/channels.ts';
 import type { Delivery, NoticeChannel } from '../../core/notices/model.ts';
+import type { Snapshot } from '../../core/organization/snapshot.ts';
+import type { Principal } from '../../core/people/model.ts';
 import type { Services } from '../../core/services.ts';
 import type * as contract from '../contract/notices.ts';
 
@@ -22,6 +25,14 @@ export function deliveryView(
     retry_at: (state === 'waiting' && delivery.retryAt?.toISOString()) || null,
     problem: delivery.problem ?? null,
   };
+}
+
+/** The cause of a failure names hosts, which are for those who manage the channel. */
+export function asSeenBy(viewer: Principal, snapshot: Snapshot, delivery: Delivery): Delivery {
+  const channel = snapshot.noticeChannels.get(delivery.channel);
+  const isManaged = channel?.uid === delivery.channelUid && mayManage(viewer, channel);
+  if (isManaged || !delivery.problem) return delivery;
+  return { ...delivery, problem: 'Whoever manages the channel can see what went wrong.' };
 }
 
 export async function channelView(

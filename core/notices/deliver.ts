@@ -37,7 +37,7 @@ export async function deliverNotice(services: Services, id: string): Promise<num
   }
 
   const notice = approvalNotice(services, approval, delivery);
-  const recipients = notice.recipients.filter((address) => !delivery.doneWith?.includes(address));
+  const recipients = notice.recipients.filter((address) => !delivery.reached?.includes(address));
   const attempt = await send(services, channel, { ...notice, recipients });
   const retries = attempt.result === 'retry' && delivery.attempts + 1 < MOST_ATTEMPTS;
   const retryInMs = retries ? pauseAfter(delivery.attempts, attempt) : undefined;
@@ -91,7 +91,7 @@ function pauseAfter(earlierAttempts: number, { retryAfterMs = 0 }: Attempt): num
 async function keep(
   { deliveries, organization }: Services,
   delivery: Delivery,
-  { result, problem, doneWith = [] }: Attempt,
+  { result, problem, reached = [] }: Attempt,
   retryInMs?: number,
 ): Promise<Delivery> {
   if (result === 'gone') {
@@ -101,14 +101,16 @@ async function keep(
         draft.put('noticeChannels', { ...channel, enabled: false });
     });
   }
+  const allReached = [...(delivery.reached ?? []), ...reached];
+  const lastState = result === 'sent' || allReached.length > 0 ? 'sent' : 'failed';
   const attempted: Delivery = {
     ...delivery,
-    state: result === 'sent' ? 'sent' : retryInMs === undefined ? 'failed' : 'waiting',
+    state: retryInMs === undefined ? lastState : 'waiting',
     attempts: delivery.attempts + 1,
     attemptedAt: new Date(),
     retryAt: retryInMs === undefined ? undefined : new Date(Date.now() + retryInMs),
     problem,
-    doneWith: retryInMs === undefined ? undefined : [...(delivery.doneWith ?? []), ...doneWith],
+    reached: retryInMs === undefined ? undefined : allReached,
   };
   await deliveries.replace(attempted);
   return attempted;

@@ -21,7 +21,7 @@ const deliverySchema = new Schema<Delivery>(
     attemptedAt: Date,
     retryAt: Date,
     problem: String,
-    doneWith: { type: [String], default: undefined },
+    reached: { type: [String], default: undefined },
     isLastOfBurst: Boolean,
   },
   { versionKey: false },

@@ -68,14 +68,14 @@ export interface Delivery {
   retryAt?: Date;
   /** In Sluice's own words. It never repeats what the other end said. */
   problem?: string;
-  /** The addresses that a mail server has taken or refused for good, which a retry leaves out. */
-  doneWith?: string[];
+  /** The addresses that a mail server has taken, which a retry leaves out. */
+  reached?: string[];
   /** The agent's next requests are muted. */
   isLastOfBurst?: boolean;
 }
 
 /** How one attempt went. */
-export interface Attempt extends Pick<Delivery, 'problem' | 'doneWith'> {
+export interface Attempt extends Pick<Delivery, 'problem' | 'reached'> {
   /** `gone`: the receiver has said that it wants no more. */
   result: 'sent' | 'retry' | 'failed' | 'gone';
   retryAfterMs?: number;

@@ -54,10 +54,8 @@ describe.concurrent('two approvers', () => {
     const people = [await addLead(scene), await addLead(scene), await addLead(scene)];
     const id = await ask(scene);
     const results = await Promise.all([...people, ...people].map((one) => decideAs(one, id)));
-    expect(results.filter((result) => !result.startsWith('already')).toSorted()).toEqual([
-      'approved',
-      'pending',
-    ]);
+    const counted = results.filter((result) => !result.startsWith('already'));
+    expect(counted.toSorted((a, b) => a.localeCompare(b))).toEqual(['approved', 'pending']);
     expect(new Set((await scene.approval(id)).approvals.map(({ by }) => by)).size).toBe(2);
   });
 

@@ -11,6 +11,12 @@ test('with Temporal down, at start or later, calls go on and approvals catch up'
   });
   await using scene = await setScene(sluice);
 
+  // The outage also holds open the moment between an approval and its dispatch.
+  await using raised = await setScene(sluice);
+  const { approvalId: approvedByOne } = await raised.client.call('send');
+  await sluice.admin.decide(approvedByOne, 'approve');
+  await raised.review('send', { approval: 'two_approvers' });
+
   for (const outage of [1, 2]) {
     expect((await fetch(`${sluice.url}/readyz`)).status).toBe(200);
     expect(textOf(await scene.client.call('look'))).toBe('{}');
@@ -23,8 +29,10 @@ test('with Temporal down, at start or later, calls go on and approvals catch up'
 
     await relay.restore();
     await expect.poll(() => scene.statusOf(approvalId), { timeout: 60_000 }).toBe('executed');
+    await expect.poll(() => raised.statusOf(approvedByOne)).toBe('void');
     relay.cut();
   }
+  expect(raised.upstream.calls).toEqual([]);
   const sent = scene.upstream.calls.filter((call) => call.name === 'send');
   expect(sent.map((call) => call.arguments)).toEqual([{ outage: 1 }, { outage: 2 }]);
 }, 150_000);

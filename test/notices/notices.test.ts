@@ -124,7 +124,7 @@ describe.concurrent('mail', () => {
     using server = await startMailServer();
     const { team } = scene.agent;
     const [first, second, owner] = await Promise.all([team, team, team].map(addLead));
-    await Promise.all([addPerson(sluice, { team }), addLead(await addTeam())]);
+    await Promise.all([addPerson(sluice, { team }), addTeam().then(addLead)]);
     await admin.post('/api/people', {
       name: 'Invited',
       email: 'invited@example.com',
@@ -143,7 +143,7 @@ describe.concurrent('mail', () => {
       .poll(() => server.mails)
       .toMatchObject([
         {
-          to: [first.email, second.email].toSorted(),
+          to: [first.email, second.email].toSorted((a, b) => a.localeCompare(b)),
           subject: `Approval needed: ${scene.agent.name} wants to call send on ${scene.name}`,
           text: expect.stringContaining(`\n${sluice.url}/approvals/${approvalId}\n`),
         },
@@ -160,7 +160,13 @@ describe.concurrent('mail', () => {
     using server = await startMailServer({ refuse: (address) => codes[address]?.pop() });
     await addChannel(team, server.target);
     const { approvalId } = await scene.client.call('send');
-    await expect.poll(noticesOf(scene, approvalId)).toMatchObject([{ state: 'sent', attempts: 2 }]);
+    await expect
+      .poll(noticesOf(scene, approvalId))
+      .toMatchObject([
+        { state: 'sent', attempts: 2, problem: expect.stringContaining('SMTP 550') },
+      ]);
+    const { notices } = await taken.admin.get(`/api/approvals/${approvalId}`);
+    expect(notices[0].problem).toMatch(/^Whoever manages/);
     expect(server.mails.map(({ to }) => to)).toEqual([[taken.email], [later.email]]);
   });
 

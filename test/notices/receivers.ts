@@ -15,17 +15,15 @@ export async function startHook(answer = () => 200) {
     void text(request).then(async (body) => {
       const { headers, url } = request;
       const count = posts.push({ headers, url, body, json: JSON.parse(body) });
-      response.writeHead(...[await hook.answer(count - 1)].flat()).end(url);
+      response.writeHead(...[await Promise.resolve(answer(count - 1))].flat()).end(url);
     });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const hook = {
+  return {
     posts,
-    answer,
     url: `http://127.0.0.1:${server.address().port}${HOOK_PATH}`,
     [Symbol.dispose]: () => server.close().closeAllConnections(),
   };
-  return hook;
 }
 
 /** As a receiver checks a post under Standard Webhooks. */
@@ -58,7 +56,9 @@ export async function startMailServer({ password, refuse = () => {}, ...options 
       done(responseCode && Object.assign(new Error('No'), { responseCode }));
     },
     onData(stream, { envelope, secure, user }, done) {
-      const to = envelope.rcptTo.map(({ address }) => address).toSorted();
+      const to = envelope.rcptTo
+        .map(({ address }) => address)
+        .toSorted((a, b) => a.localeCompare(b));
       void buffer(stream).then(async (raw) => {
         mails.push({ ...(await PostalMime.parse(raw)), to, secure, user });
         done();

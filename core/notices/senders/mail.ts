@@ -79,13 +79,13 @@ async function converse(
 /** A server takes or refuses each recipient on its own. A code below 500 means "not now". */
 function afterRefusals(host: string, recipients: string[], refusals: MailError[]): Attempt {
   if (refusals.length === 0) return { result: 'sent' };
-  const deferred = refusals.filter(({ responseCode = 0 }) => responseCode < 500);
-  const again = new Set(deferred.map(({ recipient }) => recipient));
+  const isPutOff = refusals.some(({ responseCode = 0 }) => responseCode < 500);
+  const refused = new Set(refusals.map(({ recipient }) => recipient));
   const codes = [...new Set(refusals.map(({ responseCode }) => responseCode))].join(', ');
   return {
-    result: again.size > 0 ? 'retry' : refusals.length < recipients.length ? 'sent' : 'failed',
-    problem: `${host} refused ${refusals.length} of ${recipients.length} recipients (SMTP ${codes}).`,
-    doneWith: recipients.filter((address) => !again.has(address)),
+    result: isPutOff ? 'retry' : 'failed',
+    problem: `${host} refused ${refusals.length} of the recipients (SMTP ${codes}).`,
+    reached: recipients.filter((address) => !refused.has(address)),
   };
 }
 

@@ -1,9 +1,10 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import { count } from '#lib/format.ts';
   import Badge from '#lib/ui/Badge.svelte';
   import Time from '#lib/ui/Time.svelte';
   import { type Delivery, EVENTS, stateOf } from './words.ts';
+
+  const SOON_MS = 60_000;
 
   /** The children say where it went, or what it was about. */
   const { delivery, children }: { delivery: Delivery; children?: Snippet } = $props();
@@ -21,8 +22,12 @@
 {#if delivery.problem}
   <p class="small muted">
     {delivery.problem}
-    {#if delivery.attempts > 1}After {count(delivery.attempts, 'attempt')}.{/if}
-    {#if delivery.retry_at}Next attempt: <Time at={delivery.retry_at} />.{/if}
+    {#if delivery.attempts > 1}That was attempt {delivery.attempts}.{/if}
+    {#if delivery.retry_at && Date.parse(delivery.retry_at) > Date.now() + SOON_MS}
+      It is tried again <Time at={delivery.retry_at} />.
+    {:else if delivery.retry_at}
+      It is tried again shortly.
+    {/if}
   </p>
 {:else if state.hint}
   <p class="small muted">{state.hint}</p>

@@ -48,7 +48,7 @@
     </Facts>
     <Section
       title="Latest notices"
-      description="One that fails is tried again for as long as its request waits."
+      description="One that fails is tried again while its request waits."
     >
       <LongList
         label="Latest notices"
