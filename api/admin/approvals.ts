@@ -73,6 +73,7 @@ async function approvalView(
       lapsed: !standing.includes(consent),
     })),
     agent_waiting: isOpen(approval) && waitingUntil !== undefined && waitingUntil > new Date(),
+    may_have_run: approval.restoredAt !== undefined,
     identical_ran_at: approval.identicalRanAt?.toISOString() ?? null,
     created_at: record.at.toISOString(),
     expires_at: approval.expiresAt.toISOString(),

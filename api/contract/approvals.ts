@@ -33,6 +33,9 @@ export const approval = z
       }),
     ),
     agent_waiting: z.boolean(),
+    may_have_run: z
+      .boolean()
+      .describe('It was restored from a backup, and may have run since that'),
     identical_ran_at: timestamp.nullable(),
     created_at: timestamp,
     expires_at: timestamp,

@@ -63,6 +63,8 @@ export interface Approval {
   decision?: Decision;
   /** Set by the one process that may dispatch. */
   claim?: Intent;
+  /** Set by a restore: it was unfinished in the backup, so it may have run since. */
+  restoredAt?: Date;
   settledAt?: Date;
   reason?: string;
   /** Set with each decision, until the workflow has been told to look. */
@@ -94,6 +96,7 @@ export const approvalSchema = new Schema<Approval>(
     consents: [Schema.Types.Mixed],
     decision: Schema.Types.Mixed,
     claim: Schema.Types.Mixed,
+    restoredAt: Date,
     settledAt: Date,
     reason: String,
     workflowOwed: { type: Boolean, index: true, sparse: true },

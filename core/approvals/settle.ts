@@ -5,6 +5,7 @@ import type { CallRecord } from '../records/model.ts';
 import type { Services } from '../services.ts';
 import { inTransaction } from '../storage/database.ts';
 import { type Approval, type Decision, endingPayload, type FinalStatus } from './model.ts';
+import { withRestoreCaveat } from './restored.ts';
 
 interface Settlement {
   /** What must still be true of the approval. */
@@ -25,7 +26,9 @@ export function settle(
   settlement: Settlement,
 ): Promise<Approval | null> {
   const { approvals, database, payloads, recorder } = services;
-  const { provided, status, ending, record = endedRecord(approval.record, ending) } = settlement;
+  const { provided, status } = settlement;
+  const ending = withRestoreCaveat(approval, settlement.ending);
+  const record = endedRecord(settlement.record ?? approval.record, ending);
   return inTransaction(database, async (session) => {
     const settled = await approvals.updateIf(
       approval._id,

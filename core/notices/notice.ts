@@ -1,6 +1,7 @@
 // What a notice says. It has a link to the request, and never an argument or a note.
 import { approvalsNeeded, awaitedApprovers, standingConsents } from '../approvals/approvers.ts';
 import type { Approval } from '../approvals/model.ts';
+import { MAY_HAVE_RUN } from '../approvals/restored.ts';
 import type { JsonObject } from '../json/value.ts';
 import type { Services } from '../services.ts';
 import type { Delivery, NoticeEvent } from './model.ts';
@@ -46,6 +47,7 @@ export function approvalNotice(services: Services, approval: Approval, delivery:
     lines: [
       `Agent: ${agent}, of team ${team}`,
       `Tool: ${connector}/${tool.replace(INVISIBLE, '\uFFFD')} (${actionType.replace('_', ' ')})`,
+      ...(approval.restoredAt ? [MAY_HAVE_RUN] : []),
       ...(needed > 1 ? [`Approvals: ${given} of ${needed}`] : []),
       `Expires: ${expiresAt.toISOString().slice(0, 16).replace('T', ' ')} UTC`,
       ...(delivery.isLastOfBurst
@@ -66,6 +68,7 @@ export function approvalNotice(services: Services, approval: Approval, delivery:
       action_type: actionType,
       approvals_needed: needed,
       approvals_given: given,
+      may_have_run: approval.restoredAt !== undefined,
       expires_at: expiresAt.toISOString(),
     }),
     recipients: awaitedApprovers(snapshot, approval).map(({ email }) => email),

@@ -36,7 +36,7 @@ export async function planNotices(
   const channels = channelsFor(organization.snapshot, approval.record.team);
   if (channels.length === 0) return [];
 
-  const { _id: approvalId, agentUid, expiresAt } = approval;
+  const { _id: approvalId, agentUid, expiresAt, restoredAt } = approval;
   const event = newsOf(settings, approval, now);
   const hourBefore = { $gt: new Date(expiresAt.getTime() - BURST_MS), $lt: expiresAt };
   // A request that someone has approved is no longer the agent's word alone.
@@ -44,7 +44,8 @@ export async function planNotices(
     approval.consents.length > 0 ? 0 : await approvals.countOfAgent(agentUid, hourBefore, BURST);
   await deliveries.add(
     channels.map(({ id, uid, target: { kind } }): Delivery => ({
-      _id: `${approvalId}_${event}_${uid}`,
+      // A restore opens a request anew, so its notices are new ones.
+      _id: [approvalId, event, uid, restoredAt?.getTime() ?? 0].join('_'),
       approvalId,
       channel: id,
       channelUid: uid,

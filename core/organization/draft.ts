@@ -5,7 +5,7 @@ import { changeOf } from '../trail/changes.ts';
 import type { Change } from '../trail/model.ts';
 import type { Kind, Rows, Snapshot, Tables, Write } from './snapshot.ts';
 
-export const SINGULAR: Record<Kind | 'noticeChannels', string> = {
+export const SINGULAR: Record<Kind, string> = {
   agents: 'agent',
   apiTokens: 'API token',
   connectors: 'connector',

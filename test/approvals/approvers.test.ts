@@ -200,3 +200,24 @@ test('an agent has only so many requests waiting, however fast it asks', async (
   await admin.decide(approvalId, 'deny');
   expect((await scene.client.call('send')).code).toBe('approval_pending');
 });
+
+test('a request restored from a backup is never flatly said not to have run', async ({
+  expect,
+}) => {
+  await using scene = await setScene(sluice);
+  const [denied, voided] = [await ask(scene, { n: 1 }), await ask(scene, { n: 2 })];
+  await sluice.withDatabase((database) =>
+    database
+      .collection('approvals')
+      .updateMany({ _id: { $in: [denied, voided] } }, { $set: { restoredAt: new Date() } }),
+  );
+  await admin.decide(denied, 'deny');
+  await scene.review('send', { state: 'disabled' });
+  await admin.decide(voided, 'approve');
+  const caveat = expect.stringContaining('may have run');
+  await expect.poll(scene.records).toMatchObject([{ reason: caveat }, { reason: caveat }]);
+  for (const id of [denied, voided]) {
+    expect((await scene.client.collect(id)).text).toEqual(caveat);
+    expect((await scene.approval(id)).may_have_run).toBe(true);
+  }
+});

@@ -59,6 +59,12 @@ happens to the list beside it.
             again.
           </Notice>
         {/if}
+        {#if approval.may_have_run}
+          <Notice tone="warning" title="May have run">
+            This request was restored from a backup, and may have run before the restore.
+            {isPending ? 'Check on the server before you approve it.' : ''}
+          </Notice>
+        {/if}
         {#if isPending && approval.approvals_needed > 1}<TwoApprovers {approval} />{/if}
         <Arguments title="Arguments" value={approval.arguments} bytes={approval.arguments_bytes} />
         {#if Object.keys(approval.other_params ?? {}).length > 0}

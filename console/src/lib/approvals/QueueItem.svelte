@@ -5,6 +5,8 @@
   import Time from '#lib/ui/Time.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
 
+  const MAY_HAVE_RUN = { label: 'May have run', tone: 'danger' } as const;
+
   const {
     approval,
     isSelected,
@@ -32,7 +34,7 @@
 
 <button aria-current={isSelected} {onclick} {@attach keepInView}>
   <strong><Untrusted text={approval.tool} /></strong>
-  <Badge {...ACTION_TYPES[approval.action_type]} />
+  <Badge {...approval.may_have_run ? MAY_HAVE_RUN : ACTION_TYPES[approval.action_type]} />
   <span class="small muted">{progress}{approval.agent} · {approval.connector}</span>
   <span class="small muted"><Time at={approval.created_at} /></span>
 </button>

@@ -10,21 +10,20 @@
   import Section from '#lib/ui/Section.svelte';
 
   const connectors = readAll('GET /api/connectors');
-  const pending = read('GET /api/approvals', () => ({
-    query: { status: 'pending', limit: 1 },
+  const pending = read('GET /api/approvals/count', () => ({
     enabled: canAnywhere('approvals.decide'),
     refetchInterval: SLOW_POLL_MS,
   }));
 
   const items = $derived.by(() => {
-    const waiting = pending.data?.total ?? 0;
+    const waiting = pending.data?.pending ?? 0;
     const enabled = connectors.data?.filter((connector) => connector.enabled) ?? [];
     return [
       ...(waiting > 0
         ? [
             {
               href: '/approvals',
-              text: `${count(waiting, 'call')} waiting for a decision`,
+              text: `${pending.data?.is_more ? 'More than ' : ''}${count(waiting, 'call')} waiting for a decision`,
               badge: { label: 'Approvals', tone: 'accent' as const },
             },
           ]
