@@ -17,10 +17,9 @@ export class CompiledTool {
   get forCalls(): { validate: Validator | undefined; mirrored: MirroredParam[] } {
     if (!this.#forCalls) {
       const inputSchema = objectOrEmpty(this.#definition().inputSchema);
-      this.#forCalls = {
-        validate: compileValidator(inputSchema),
-        mirrored: mirroredParams(inputSchema),
-      };
+      const mirrored = mirroredParams(inputSchema);
+      for (const { path } of mirrored) allowNullIfOptional(inputSchema, path);
+      this.#forCalls = { validate: compileValidator(inputSchema), mirrored };
     }
     return this.#forCalls;
   }
@@ -43,6 +42,13 @@ export class CompiledTool {
   #definition(): JsonObject {
     return objectOrEmpty(parseJson(this.#tool.declaration.definition));
   }
+}
+
+/** For an argument that is mirrored in a header, the protocol takes null to mean left out. */
+function allowNullIfOptional(schema: JsonObject, [name = '', ...rest]: string[]): void {
+  const property = objectOrEmpty(objectOrEmpty(schema.properties)[name]);
+  if (rest.length > 0) allowNullIfOptional(property, rest);
+  else if (![schema.required].flat().includes(name)) property.nullable = true;
 }
 
 const compiledTools = new WeakMap<MatchedTool, CompiledTool>();

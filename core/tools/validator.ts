@@ -5,6 +5,7 @@ import RE2 from 're2';
 import { canonicalJson } from '../json/canonical.ts';
 import { withPlainNumbers } from '../json/transform.ts';
 import { type Json, type JsonObject, textOrNothing } from '../json/value.ts';
+import { patternInAnyScript } from './pattern.ts';
 
 /** @returns what is wrong with the arguments, in words that a model can act on */
 export type Validator = (args: Json) => string | undefined;
@@ -39,10 +40,11 @@ function dialectsFor($schema: string | undefined): Dialect[] {
 }
 
 function tryToCompile(Dialect: Dialect, schema: JsonObject): ValidateFunction | undefined {
+  const inverts = INVERTING_KEYWORDS.test(JSON.stringify(schema));
   let skippedPattern = false;
   const regExp = (pattern: string) => {
     try {
-      return new RE2(pattern, 'u');
+      return inverts ? new RE2(pattern, 'u') : patternInAnyScript(pattern);
     } catch {
       // Look-around is beyond RE2. The rest of the schema is still worth checking.
       skippedPattern = true;
@@ -64,7 +66,7 @@ function tryToCompile(Dialect: Dialect, schema: JsonObject): ValidateFunction | 
   try {
     // An instance for each schema, so that one server's `$id` never resolves in another's.
     const validate = withStepLimit(withLinearUniqueness(new Dialect(options))).compile(schema);
-    return skippedPattern && INVERTING_KEYWORDS.test(JSON.stringify(schema)) ? undefined : validate;
+    return skippedPattern && inverts ? undefined : validate;
   } catch {
     return undefined;
   }
