@@ -36,7 +36,7 @@
       <Segments label="Client" labels={CLIENTS} bind:value={client} />
       <CodeBlock
         label="config"
-        text={CLIENTS[client].text(`${public_url}/mcp`, `Bearer ${key ?? PLACEHOLDER}`)}
+        text={CLIENTS[client].text(`${public_url}/mcp`, key ?? PLACEHOLDER)}
       />
       <p class="small muted">{CLIENTS[client].where}</p>
       {#if connectors.length > 0}
