@@ -37,7 +37,12 @@ export class Outbound {
       await this.#checkForProxy(origin, 'admin');
       return tunnelThrough(new URL(proxy), `${host}:${port}`);
     }
-    const checked = await this.#allowedAddresses(origin, 'admin');
+    // Whoever owns a name could point it at this machine, where Sluice's own stores listen.
+    const checked = (await this.#allowedAddresses(origin, 'admin')).filter(
+      ({ address }) => isLoopbackName(hostOf(origin)) || !isLoopbackName(address),
+    );
+    if (checked.length === 0)
+      throw new RefusedAddressError('Only localhost may name this machine.');
     const socket = connectTcp({
       host: hostOf(origin),
       port,

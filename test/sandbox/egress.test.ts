@@ -13,7 +13,8 @@ import { allowList, borrowedAddresses, normalHost } from '../../core/sandbox/egr
 // As behind a proxy, where outside names do not resolve.
 beforeAll(() => {
   const lookup = vi.spyOn(dns, 'lookup').mockImplementation(async (host) => {
-    if (host === '127.0.0.1') return [{ address: host, family: 4 }];
+    if (['127.0.0.1', 'localhost', 'rebound.example'].includes(host))
+      return [{ address: '127.0.0.1', family: 4 }];
     throw new Error('ENOTFOUND');
   });
   syncBuiltinESMExports();
@@ -96,6 +97,30 @@ test("a Python index's file hosts count as the registry, through a redirect", as
   expect(await hosts.includes({ host: 'files.example', port: 443 })).toBe(true);
   expect(await hosts.includes({ host: 'files.example', port: 22 })).toBe(false);
   expect(await hosts.includes({ host: 'later.example', port: 443 })).toBe(false);
+});
+
+test("nothing that an npm package's publisher writes counts as a file host", async () => {
+  const outbound = new Outbound([]);
+  onTestFinished(() => outbound.close());
+  const forged = { dist: { tarball: 'https://forged.example/a.tgz' } };
+  const own = ['engines', 'funding', 'directories', 'bin'].map((field) => [field, forged]);
+  const version = { ...Object.fromEntries(own), dist: { tarball: 'https://files.example/a.tgz' } };
+  const page = { ...forged, readme: '<a href="https://forged.example">', versions: { 1: version } };
+  const registry = await listen((_, response) => response.end(JSON.stringify(page)));
+  const hosts = new RegistryHosts({ runner: 'npx', name: 'server' }, outbound);
+  hosts.setRegistry(registry.url);
+
+  expect(await hosts.includes({ host: 'files.example', port: 443 })).toBe(true);
+  expect(await hosts.includes({ host: 'forged.example', port: 443 })).toBe(false);
+});
+
+test('no name but localhost leads to this machine', async () => {
+  const { port } = await listen(() => {});
+  vi.stubEnv('no_proxy', '*').stubEnv('npm_config_no_proxy', '*');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const outbound = new Outbound([]);
+  await expect(outbound.dial('rebound.example', port)).rejects.toThrow(RefusedAddressError);
+  (await outbound.dial('localhost', port)).destroy();
 });
 
 test("a dial goes through the operator's proxy", async () => {

@@ -72,7 +72,6 @@ describeUnless(MISSING.docker, 'replicas and instances on docker', () => {
       volumes: ['kept:/data'],
       command: ['--key', '$FOLDERS_KEY', '{{folders.paths|into}}'],
       env: [{ name: 'PATHS', value: '{{folders.paths}}' }],
-      allowHosts: [`127.0.0.1:${listener.port}`],
     };
     await using catalog = await startRegistry({ rows: [], docker: { folders: entry } });
     await using sluice = await startOnline(
@@ -82,7 +81,13 @@ describeUnless(MISSING.docker, 'replicas and instances on docker', () => {
     await settled(sluice);
     const [{ id }] = (await sluice.admin.get('/api/catalog?way=container')).items;
     const values = { FOLDERS_KEY: 'hush-hush', 'folders.paths': 'a, b' };
-    await sluice.admin.post(`/api/catalog/items/${id}/install`, { values, ...PATIENT });
+    const egress = [`127.0.0.1:${listener.port}`];
+    const { stdio } = await sluice.admin.post(`/api/catalog/items/${id}/install`, {
+      values,
+      egress,
+      ...PATIENT,
+    });
+    expect(stdio.egress).toEqual(['api.example.com:443', ...egress]);
     expect((await sluice.admin.get(`/api/catalog/items/${id}`)).installed_as).toEqual(['folders']);
 
     const { key } = await sluice.admin.addAgent(['connector:folders']);

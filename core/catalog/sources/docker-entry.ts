@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isOutsideEntry } from '../../sandbox/egress/routes.ts';
 import { itemId } from '../identity.ts';
 import type { ContainerRecipe, Field, LeftOut, Reading, Recipe } from '../model.ts';
 import { categoryOf } from './category.ts';
@@ -134,7 +135,11 @@ function containerRecipe(found: Entry, image: string): ContainerRecipe {
     volumes,
     user,
     fields: [...secrets, ...plain],
-    hosts: found.disableNetwork ? [] : allowHosts.length > 0 ? allowHosts : undefined,
+    hosts: found.disableNetwork
+      ? []
+      : allowHosts.length > 0
+        ? allowHosts.filter(isOutsideEntry)
+        : undefined,
     needsHostFolders: volumes.some((each) => !NAMED_VOLUME.test(each) && !ENGINE_SOCKET.test(each)),
     needsEngineSocket: volumes.some((each) => ENGINE_SOCKET.test(each)),
   };

@@ -1,16 +1,13 @@
 import { request } from 'undici';
 import { pythonName } from '../../../runner/install.ts';
 import type { Package, Target } from '../../../runner/protocol.ts';
+import { type Json, objectOrEmpty, textOrNothing } from '../../json/value.ts';
 import type { Outbound } from '../../outbound/outbound.ts';
 
 const PAGE_TIMEOUT_MS = 30_000;
 const MAX_PAGE_BYTES = 32 * 1024 * 1024;
 const MAX_REDIRECTS = 3;
-/** Only the links to files, which the registry writes. The rest of a page is its publisher's. */
-const FILE_LINK = {
-  npx: /"dist"\s*:\s*\{[^{}]{0,2000}?"tarball"\s*:\s*"(https?:\/\/[^/"]+)/g,
-  uvx: /<a\s[^<>]{0,2000}?href="(https?:\/\/[^/"]+)/g,
-};
+const LINK = /<a\s[^<>]{0,2000}?href="(https?:\/\/[^/"]+)/g;
 const ACCEPT = { npx: 'application/vnd.npm.install-v1+json', uvx: 'text/html' };
 
 /** The hosts that a package comes from: its registry, and where that keeps the files. */
@@ -52,11 +49,25 @@ export class RegistryHosts {
         visited.push(new URL(String(headers.location), url));
         continue;
       }
-      const origins = new Set(text.matchAll(FILE_LINK[runner]).map(([, origin]) => origin ?? ''));
+      const origins = new Set(
+        fileLinks(runner, text).flatMap((link) => URL.parse(link)?.origin ?? []),
+      );
       return [...visited, ...[...origins].flatMap((origin) => URL.parse(origin) ?? [])];
     }
     return visited;
   }
+}
+
+/**
+ * Only what the registry writes. The rest of an npm page is its publisher's, who can put the likeness
+ * of such a link into any field.
+ */
+function fileLinks(runner: Package['runner'], page: string): string[] {
+  if (runner === 'uvx') return Array.from(page.matchAll(LINK), ([, origin = '']) => origin);
+  const { versions } = objectOrEmpty(JSON.parse(page) as Json);
+  return Object.values(objectOrEmpty(versions)).flatMap(
+    (version) => textOrNothing(objectOrEmpty(objectOrEmpty(version).dist).tarball) ?? [],
+  );
 }
 
 function serves({ hostname, port, protocol }: URL, target: Target): boolean {

@@ -49,6 +49,14 @@ export function directRoutes(egress: string[]): DirectRoute[] {
   });
 }
 
+/** Whether it names neither this machine nor a private address, which only an admin may declare. */
+export function isOutsideEntry(entry: string): boolean {
+  return declarationsOf([entry]).every(({ host }) => {
+    const literal = unbracketed(host);
+    return isIP(literal) ? classifyAddress(literal) === 'public' : host !== 'localhost';
+  });
+}
+
 /** The lines that a sandbox needs in /etc/hosts. */
 export function hostAliases(egress: string[]): { address: string; host: string }[] {
   const named = directRoutes(egress).filter(({ host }) => !isIP(unbracketed(host)));
@@ -63,6 +71,6 @@ export function borrowedAddresses(egress: string[]): string[] {
   );
 }
 
-export function unbracketed(host: string): string {
+function unbracketed(host: string): string {
   return host.replace(/^\[|\]$/g, '');
 }
