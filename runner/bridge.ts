@@ -4,9 +4,9 @@ import type { Readable, Writable } from 'node:stream';
 import { parseJson } from '../core/json/parse.ts';
 import { isObject, type Json, type JsonObject, objectOrEmpty } from '../core/json/value.ts';
 import { Audience } from './audience.ts';
-import { lineReader, type LongLine, longLineNote } from './lines.ts';
+import { lineReader, type LongLine, longLineNote, outputOf } from './lines.ts';
 import { collectIfDue } from './memory.ts';
-import { type Emit, MAX_OUTPUT_LINE_BYTES } from './protocol.ts';
+import type { Emit } from './protocol.ts';
 
 export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
 export const METHOD_NOT_FOUND = { code: -32601, message: 'Method not found' };
@@ -27,8 +27,10 @@ const MAX_OPEN_QUESTIONS = 16;
 /** The id of an answer, where it stands first or last, as every SDK puts it. */
 const LEADING_ID = /^\s*\{\s*(?:"jsonrpc"\s*:\s*"2\.0"\s*,\s*)?"id"\s*:\s*(\d+)/;
 const TRAILING_ID = /[,{]\s*"id"\s*:\s*(\d+)\s*(?:,\s*"jsonrpc"\s*:\s*"2\.0"\s*)?\}\s*$/;
+const OWN_REQUEST = /^\s*\{[^{]*"(method|params)"\s*:/;
 
 export interface Caller {
+  /** Empty if nothing says who it is. It then gets none of the server's questions and logs. */
   session: string;
   /** Gets what the server sends before its answer. */
   hear(message: JsonObject): void;
@@ -78,16 +80,16 @@ export class Bridge {
     return this.#stdin.writableLength > MAX_MESSAGE_BYTES;
   }
 
-  /** @returns what the server says of itself, or nothing if it refuses */
-  async initialize(params: JsonObject): Promise<JsonObject | undefined> {
-    const { result, error } = await new Promise<JsonObject>((answer) => {
-      const request = { jsonrpc: '2.0', id: 0, method: 'initialize', params };
-      this.request(request, { session: '', hear() {}, answer, answerTooLarge: () => answer({}) });
+  /** A request of the runner's own. @returns the whole response */
+  askForItself(method: string, params: JsonObject): Promise<JsonObject> {
+    return new Promise((answer) => {
+      const caller = { session: '', hear() {}, answer, answerTooLarge: () => answer({}) };
+      this.request({ jsonrpc: '2.0', id: 0, method, params }, caller);
     });
-    if (error) this.#print(JSON.stringify(error));
-    if (!isObject(result)) return undefined;
-    this.#write({ jsonrpc: '2.0', method: 'notifications/initialized' });
-    return result;
+  }
+
+  notify(method: string, params?: JsonObject): void {
+    this.#write({ jsonrpc: '2.0', method, params });
   }
 
   /** @returns a function that cancels the request, unless it has been answered */
@@ -96,7 +98,7 @@ export class Bridge {
     const progressToken = progressTokenOf(request);
     const pending = { session: caller.session, caller, id: request.id, progressToken };
     this.#pending.set(id, pending);
-    if (isCall(request)) this.#audience.enter(pending);
+    if (isCall(request) && caller.session) this.#audience.enter(pending);
     const sent: JsonObject = { ...request, id };
     if (progressToken !== undefined) {
       const params = objectOrEmpty(request.params);
@@ -104,8 +106,7 @@ export class Bridge {
     }
     this.#write(sent);
     return () => {
-      if (!this.#take(id, 'abandoned')) return;
-      this.#write({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: id } });
+      if (this.#take(id, 'abandoned')) this.notify('notifications/cancelled', { requestId: id });
     };
   }
 
@@ -119,7 +120,7 @@ export class Bridge {
 
   #read(line: string): void {
     const messages = messagesIn(line);
-    if (messages.length === 0) this.#print(line);
+    if (messages.length === 0) this.#emit(outputOf(line));
     for (const message of messages) {
       if (message.method === undefined) this.#deliver(message);
       else if (message.id === undefined) this.#notice(message);
@@ -129,8 +130,9 @@ export class Bridge {
 
   #readLong({ bytes, head, tail }: LongLine): void {
     const id = Number((LEADING_ID.exec(head) ?? TRAILING_ID.exec(tail))?.[1]);
-    this.#take(id)?.caller.answerTooLarge(bytes);
-    this.#print(longLineNote(bytes));
+    // The server numbers its own requests, so such an id would be some other caller's.
+    if (!OWN_REQUEST.test(head)) this.#take(id)?.caller.answerTooLarge(bytes);
+    this.#emit(outputOf(longLineNote(bytes)));
   }
 
   #deliver(response: JsonObject): void {
@@ -189,14 +191,6 @@ export class Bridge {
 
   #write(message: JsonObject): void {
     this.#stdin.write(`${JSON.stringify(message)}\n`);
-  }
-
-  #print(line: string): void {
-    const bytes = Buffer.byteLength(line);
-    this.#emit({
-      type: 'output',
-      line: bytes > MAX_OUTPUT_LINE_BYTES ? longLineNote(bytes) : line,
-    });
   }
 }
 

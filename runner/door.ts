@@ -1,4 +1,5 @@
-// The bridge as a Streamable HTTP server. A session is only a scope for its caller's request ids.
+// The bridge as a Streamable HTTP server, in the era that its server speaks. A session is only a
+// scope for its caller's request ids.
 import { randomUUID } from 'node:crypto';
 import { createServer, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
@@ -11,36 +12,38 @@ import {
   messagesIn,
   METHOD_NOT_FOUND,
 } from './bridge.ts';
+import type { Greeting } from './handshake.ts';
 import { ALIVE_PATH, IDLE_PATH } from './protocol.ts';
 import { Rest } from './rest.ts';
 import { bearerCheck } from './token.ts';
 
 const MAX_UNSENT_NOTICE_BYTES = 1024 * 1024;
 /** These hold for the whole process, so one caller would see or change another's. */
-const PROCESS_WIDE = /^(tasks\/|resources\/(un)?subscribe$)/;
+const PROCESS_WIDE = /^(initialize$|tasks\/|subscriptions\/|resources\/(un)?subscribe$)/;
 
 /** @returns what serves one HTTP connection */
 export function openDoor(
   bridge: Bridge,
-  greeting: JsonObject,
+  greeting: Greeting,
   token: string,
 ): (connection: Duplex) => void {
   const isSluice = bearerCheck(token);
   const cancellers = new Map<string, () => void>();
   const rest = new Rest();
-  const capabilities = offeredOf(objectOrEmpty(greeting.capabilities));
+  const capabilities = offeredOf(objectOrEmpty(greeting.result.capabilities));
+  const hasSessions = greeting.method === 'initialize';
 
   function handle(message: JsonObject, session: string, response: ServerResponse): void {
     const { id, method } = message;
     const keyOf = (requestId: Json | undefined) => `${session} ${JSON.stringify(requestId)}`;
-    if (method === 'initialize') {
-      response.setHeader('mcp-session-id', randomUUID());
-      return reply(response, { jsonrpc: '2.0', id, result: { ...greeting, capabilities } });
+    if (method === greeting.method) {
+      if (hasSessions) response.setHeader('mcp-session-id', randomUUID());
+      return reply(response, { jsonrpc: '2.0', id, result: { ...greeting.result, capabilities } });
     }
-    if (!session) return refuse(response, 400);
+    if (hasSessions && !session) return refuse(response, 400);
     if (id === undefined || typeof method !== 'string') {
       if (method === undefined) bridge.reply(session, message);
-      if (method === 'notifications/cancelled')
+      if (method === 'notifications/cancelled' && session)
         cancellers.get(keyOf(objectOrEmpty(message.params).requestId))?.();
       return void response.writeHead(202).end();
     }

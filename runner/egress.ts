@@ -3,6 +3,7 @@ import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, request, type ServerResponse } from 'node:http';
 import { createServer as createTcpServer } from 'node:net';
+import { hostname } from 'node:os';
 import { type Duplex, pipeline } from 'node:stream';
 import { type DirectRoute, type Emit, PROXY, type Target } from './protocol.ts';
 import { splice } from './streams.ts';
@@ -97,7 +98,8 @@ export class Egress {
       const labels: string[] = [];
       for (let at = DNS_HEADER_BYTES, size; (size = query[at]); at += size + 1)
         labels.push(query.toString('latin1', at + 1, at + 1 + size));
-      this.#emit({ type: 'lookup', host: labels.join('.') });
+      const host = labels.join('.');
+      if (host !== hostname()) this.#emit({ type: 'lookup', host });
       query.writeUInt16BE(DNS_NO_SUCH_NAME, 2);
       dns.send(query, port, address);
     });
@@ -106,6 +108,6 @@ export class Egress {
   }
 }
 
-function targetOf({ hostname, port }: URL): Target {
-  return { host: hostname, port: Number(port || 80) };
+function targetOf(url: URL): Target {
+  return { host: url.hostname, port: Number(url.port || 80) };
 }

@@ -1,4 +1,4 @@
-import { MAX_OUTPUT_LINE_BYTES } from './protocol.ts';
+import { MAX_OUTPUT_LINE_BYTES, type RunnerEvent } from './protocol.ts';
 
 const NEWLINE = 0x0a;
 const EDGE_BYTES = 256;
@@ -59,6 +59,11 @@ export function lineReader(
 /** A long line is left out whole, since a secret cut in two could no longer be masked. */
 export function longLineNote(bytes: number): string {
   return `[A line of ${bytes} bytes is left out.]`;
+}
+
+export function outputOf(line: string): RunnerEvent {
+  const bytes = Buffer.byteLength(line);
+  return { type: 'output', line: bytes > MAX_OUTPUT_LINE_BYTES ? longLineNote(bytes) : line };
 }
 
 export function outputReader(print: (line: string) => void): LineReader {

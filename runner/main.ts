@@ -11,6 +11,7 @@ import {
   type Emit,
   type Job,
   REFUSAL_HEADER,
+  type RunnerEvent,
   SESSION_OPTIONS,
   SESSION_WINDOW_BYTES,
 } from './protocol.ts';
@@ -18,8 +19,9 @@ import { serve, type StreamHandlers } from './serve.ts';
 import { asSocket, writingBuffers } from './streams.ts';
 import { bearerCheck } from './token.ts';
 
-/** Past this, a server prints faster than Sluice reads, and its output is dropped. */
+/** Past this, a server prints faster than Sluice reads, and only its last lines are kept. */
 const MAX_UNSENT_BYTES = 256 * 1024;
+const MAX_HELD_LINES = 200;
 
 const { SLUICE_RUNNER_PORT: port, SLUICE_RUNNER_TOKEN: token, SLUICE_RUNNER_FD: fd } = process.env;
 if (port && !token) throw new Error('SLUICE_RUNNER_PORT needs SLUICE_RUNNER_TOKEN.');
@@ -32,9 +34,16 @@ process.exitCode = 1;
 
 async function work(control: ServerHttp2Stream): Promise<void> {
   control.session?.on('close', () => process.exit());
-  const emit: Emit = (event) => {
-    if (event.type === 'output' && control.writableLength > MAX_UNSENT_BYTES) return;
+  const held: RunnerEvent[] = [];
+  const send: Emit = (event) => {
     if (control.writable) control.write(Buffer.from(`${JSON.stringify(event)}\n`));
+  };
+  const sendHeld = () => held.splice(0).forEach(send);
+  control.on('drain', sendHeld);
+  const emit: Emit = (event) => {
+    const isBehind = held.length > 0 || control.writableLength > MAX_UNSENT_BYTES;
+    if (event.type !== 'output' || !isBehind) send(event);
+    else if (held.push(event) > MAX_HELD_LINES) held.shift();
   };
   const job = (await json(control.iterator({ destroyOnReturn: false }))) as Job;
   trustCertificates(job.certificates);
@@ -42,7 +51,8 @@ async function work(control: ServerHttp2Stream): Promise<void> {
   await egress.listen(job.routes);
   const outcome = await (job.phase === 'install' ? install(job, emit) : serve(job, handlers, emit));
   if (outcome.type === 'installed') process.exitCode = 0;
-  emit(outcome);
+  sendHeld();
+  send(outcome);
 }
 
 // Every call that Sluice gives up resets a stream, which is no attack here.

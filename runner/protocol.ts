@@ -64,10 +64,15 @@ export interface InstallJob extends JobBase {
   registry?: string;
 }
 
-export interface ServeJob extends JobBase {
+export interface Handshakes {
+  initialize: JsonObject;
+  /** For a server that has no `initialize`: the `_meta` of each request. */
+  envelope: JsonObject;
+}
+
+export interface ServeJob extends JobBase, Handshakes {
   phase: 'serve';
   token: string;
-  initialize: JsonObject;
   /** Left out for an image, whose server comes by /stdio. */
   command?: { package: Package; args: string[]; env: Record<string, string> };
 }

@@ -3,6 +3,7 @@ import { Bridge } from './bridge.ts';
 import { type Exit, startChild } from './child.ts';
 import { openDoor } from './door.ts';
 import { shareCertificates } from './environment.ts';
+import { greet } from './handshake.ts';
 import { BIN_FOLDERS, findCommand } from './install.ts';
 import type { Emit, Outcome, ServeJob } from './protocol.ts';
 
@@ -22,7 +23,7 @@ export async function serve(job: ServeJob, handlers: StreamHandlers, emit: Emit)
   const exited = server.exit.then((exit): Outcome => ({ type: 'exited', ...exit }));
 
   const bridge = new Bridge(server.stdin, server.stdout, emit);
-  const served = bridge.initialize(job.initialize).then((greeting): Outcome | Promise<Outcome> => {
+  const served = greet(bridge, job, emit).then((greeting): Outcome | Promise<Outcome> => {
     if (!greeting) return { type: 'handshake_refused' };
     handlers.mcp = openDoor(bridge, greeting, job.token);
     emit({ type: 'ready' });

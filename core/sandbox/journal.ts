@@ -17,7 +17,8 @@ export class Journal {
   constructor(secrets: string[], earlier: Partial<Traces> = {}) {
     // A host name arrives in lower case.
     this.#mask = new Mask([...secrets, ...secrets.map((secret) => secret.toLowerCase())]);
-    this.#output = earlier.output ?? [];
+    // A variable may have been marked as secret only since.
+    this.#output = earlier.output?.map(this.#mask.text) ?? [];
     this.#refusals = new Map(earlier.refusals?.map((refusal) => [keyOf(refusal), refusal]));
   }
 

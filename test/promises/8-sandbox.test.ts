@@ -137,14 +137,16 @@ describeDrivers('a server', (choice) => {
           value: 'hello from the host',
         });
         expect(await server.probe('connect', target)).toEqual({ error: 'ECONNREFUSED' });
-        expect(await server.probe('connect', { host: 'other.example', port: 5432 })).toEqual({
-          error: 'ENOTFOUND',
-        });
+        for (const host of ['other.example', 'postgres']) {
+          expect(await server.probe('connect', { host, port: 5432 })).toEqual({
+            error: 'ENOTFOUND',
+          });
+          await expect
+            .poll(() => server.seen.refused)
+            .toContainEqual({ host, reason: 'undeclared' });
+        }
         expect(undeclared.connections).toBe(0);
         expect(server.seen.refused).toContainEqual({ ...target, reason: 'undeclared' });
-        await expect
-          .poll(() => server.seen.refused)
-          .toContainEqual({ host: 'other.example', reason: 'undeclared' });
       });
     },
   );

@@ -1,5 +1,6 @@
 // Local servers through the admin API and the agents' doors. One server goes through it all.
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { operationsOn } from '../spend/scene.ts';
 import { statesOf, textOf } from '../support/scene.ts';
 import { allDocuments, searchable, withTemporal } from '../support/traces.ts';
 import { useGateway } from './support/gateway.ts';
@@ -43,6 +44,12 @@ describeDrivers('a local server', (choice) => {
     expect(server.connector).toMatchObject({ status: 'connected', server: { name: 'probe' } });
     expect(await server.probe('echo', { value: 7 })).toEqual({ value: 7 });
     expect(await server.sandbox()).toMatchObject({ state: 'running', driver: choice });
+  });
+
+  test('is not looked up in MongoDB for a call', async () => {
+    const calls = () => Promise.all(Array.from({ length: 100 }, life));
+    // The check that follows a start, and the change stream, may fall into this time.
+    expect(await operationsOn(gateway.sluice, 'sandboxes', calls)).toBeLessThan(20);
   });
 
   test('gets its secrets, which are masked wherever it repeats them', async () => {

@@ -180,6 +180,12 @@ describeDrivers('the bridge', (choice) => {
     await expect.poll(() => server.seen.output).toContain('[A line of 20000 bytes is left out.]');
   });
 
+  test('of a flood of output, the end arrives', async () => {
+    const script = 'yes | head -n 200000 >&2; echo Last words >&2';
+    await server.probe('run', { command: ['sh', '-c', script] });
+    await expect.poll(() => server.seen.output.at(-1)).toBe('Last words');
+  });
+
   test('what is not one JSON-RPC message is refused', async () => {
     for (const body of ['', '{', '[]', '7', '['.repeat(10_000)])
       expect((await server.post(body)).status).toBe(400);

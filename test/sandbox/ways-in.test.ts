@@ -1,19 +1,46 @@
 // The console, an import, the catalog and the organization's file each lead to a running server.
-import { expect, onTestFinished, test } from 'vitest';
+// They need no Docker, but are slow, so they run with those that do.
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { npmPackage, onlineWith, row, settled, startRegistry } from '../catalog/registry.ts';
 import { launchBrowser, openPage, setUpOwner } from '../support/browser.ts';
 import { applyConfig, saveFile } from '../support/config.ts';
 import { expectSound } from '../support/screen.ts';
 import { runSluice } from '../support/sluice.ts';
 import { allDocuments, searchable } from '../support/traces.ts';
-import { wireClient } from '../support/agent.ts';
+import { textOf } from '../support/scene.ts';
+import { ERAS, wireClient } from '../support/agent.ts';
 import { useGateway } from './support/gateway.ts';
 import { PROBE_SERVER, settingsFor } from './support/registry.ts';
 import { describeUnless, MISSING, startListener } from './support/sandboxes.ts';
 
 const SLOW = { timeout: 300_000 };
 
-describeUnless(MISSING.bubblewrap, 'ways to add a local server', () => {
-  const gateway = useGateway('bubblewrap');
+const environmentVariables = [{ name: 'ONLY_MODERN', isSecret: true }];
+const rows = [row('modern', npmPackage('modern', { version: '1.0.0', environmentVariables }))];
+
+describeUnless(MISSING.docker, 'ways to add a local server', () => {
+  const env = {};
+  beforeAll(async () => {
+    const catalog = await startRegistry({ rows });
+    Object.assign(env, onlineWith(catalog));
+    return catalog[Symbol.dispose];
+  });
+  const gateway = useGateway('bubblewrap', { env });
+
+  test('the catalog installs an npm item, whose server has no `initialize`', SLOW, async () => {
+    const { sluice, registry } = gateway;
+    await registry.publish('modern');
+    await settled(sluice);
+    const [{ id }] = (await sluice.admin.get('/api/catalog?way=package')).items;
+    const values = { ONLY_MODERN: 'hush-hush' };
+    await sluice.admin.post(`/api/catalog/items/${id}/install`, { values, timeout_s: 60 });
+
+    const { key } = await sluice.admin.addAgent(['connector:modern']);
+    for (const era of ERAS) {
+      const reply = await wireClient(sluice, key, { era }).call('modern__identity');
+      expect(JSON.parse(textOf(reply)).value.env.ONLY_MODERN).toBe('[secret]');
+    }
+  });
 
   test('the console tests it, adds it, shows its sandbox and edits it', SLOW, async () => {
     const { sluice, registry } = gateway;
@@ -30,6 +57,8 @@ describeUnless(MISSING.bubblewrap, 'ways to add a local server', () => {
 
     await page.goto('/add-connector');
     await page.getByText('Local server').click();
+    await page.field('Package').waitFor();
+    expect(await page.locator('nav [aria-current]').first().innerText()).toBe('Connectors');
     await page
       .field('Package')
       .fill(await registry.publish('mcp-server-notes', start + PROBE_SERVER));

@@ -25,8 +25,8 @@ export interface NavigationLink {
   label: string;
   href: string;
   icon: Icon;
-  /** The page that adds one, which counts as part of this section. */
-  addHref?: string;
+  /** The pages that add one, which count as part of this section. */
+  addHrefs?: string[];
   permission?: Permission;
   /** Holding it within a team, or over one's own, is enough. */
   scoped?: true;
@@ -64,7 +64,7 @@ export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
       {
         label: 'Connectors',
         href: '/connectors',
-        addHref: '/add-connector',
+        addHrefs: ['/add-connector', '/add-local-server'],
         icon: Plug,
         permission: 'catalog.read',
       },
@@ -72,7 +72,7 @@ export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
       {
         label: 'Models',
         href: '/models',
-        addHref: '/add-model',
+        addHrefs: ['/add-model'],
         icon: Sparkles,
         permission: 'catalog.read',
       },
@@ -94,14 +94,14 @@ export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
       {
         label: 'Teams',
         href: '/teams',
-        addHref: '/add-team',
+        addHrefs: ['/add-team'],
         icon: Users,
         permission: 'catalog.read',
       },
       {
         label: 'Agents',
         href: '/agents',
-        addHref: '/add-agent',
+        addHrefs: ['/add-agent'],
         icon: Bot,
         permission: 'agents.manage',
         scoped: true,

@@ -60,7 +60,9 @@ export function cellArguments(layout: CellLayout): string[] {
     layout.hidden.flatMap(hideIfShown),
     toolchainArguments(toolchain),
     show(layout.runnerFolder, '/opt/sluice'),
-    ['hosts', 'passwd', 'group'].flatMap((name) => show(join(etcFolder, name), `/etc/${name}`)),
+    ['hosts', 'nsswitch.conf', 'passwd', 'group'].flatMap((name) =>
+      show(join(etcFolder, name), `/etc/${name}`),
+    ),
     [layout.isInstallWritable ? '--bind' : '--ro-bind', installFolder, PACKAGE_FOLDER],
     [...tmpfs('/tmp'), ...tmpfs('/dev/shm'), '--remount-ro', '/dev', '--remount-ro', '/'],
     ['--clearenv', '--setenv', 'PATH', PATH, '--setenv', 'SLUICE_RUNNER_FD', `${CHANNEL_FD}`],

@@ -161,6 +161,8 @@ function startCell(bwrap: string, args: string[], limits: SandboxLimits): Cell {
 async function writeEtc(folder: string, egress: string[]): Promise<void> {
   const aliases = hostAliases(egress).map(({ address, host }) => `${address} ${host}\n`);
   await writeFile(join(folder, 'hosts'), `127.0.0.1 localhost sandbox\n${aliases.join('')}`);
+  // Left to itself, an older glibc asks DNS first, and takes its "no such name" as final.
+  await writeFile(join(folder, 'nsswitch.conf'), 'hosts: files dns\n');
   await writeFile(join(folder, 'passwd'), 'sandbox:x:1000:1000::/tmp:/bin/sh\n');
   await writeFile(join(folder, 'group'), 'sandbox:x:1000:\n');
 }

@@ -1,9 +1,15 @@
 import { getCACertificates } from 'node:tls';
-import type { Job, Package } from '../../../runner/protocol.ts';
+import type { Handshakes, Job, Package } from '../../../runner/protocol.ts';
 import { askRegistry } from '../../../runner/registry.ts';
 import { isPinnedImage, parsePackageSpec } from '../../connectors/local.ts';
+import type { JsonObject } from '../../json/value.ts';
 import type { Outbound } from '../../outbound/outbound.ts';
-import { LATEST_LEGACY_VERSION, SLUICE_INFO } from '../../protocol/messages.ts';
+import {
+  LATEST_LEGACY_VERSION,
+  META,
+  MODERN_VERSION,
+  SLUICE_INFO,
+} from '../../protocol/messages.ts';
 import {
   type Confinement,
   type PackageProgram,
@@ -105,11 +111,7 @@ export class Launch {
       ...this.#jobBase(),
       phase: 'serve',
       token: spec.token,
-      initialize: {
-        protocolVersion: LATEST_LEGACY_VERSION,
-        capabilities: spec.capabilities ?? {},
-        clientInfo: SLUICE_INFO,
-      },
+      ...handshakes(spec.capabilities ?? {}),
       command: this.#package && { package: this.#package, args, env },
     };
     // Only a runner that has run none of the package may name the registry.
@@ -175,6 +177,18 @@ export class Launch {
       certificates: [...certificates].join('\n'),
     };
   }
+}
+
+/** How the runner introduces itself to its server, in each era. */
+export function handshakes(capabilities: JsonObject): Handshakes {
+  return {
+    initialize: { protocolVersion: LATEST_LEGACY_VERSION, capabilities, clientInfo: SLUICE_INFO },
+    envelope: {
+      [META.protocolVersion]: MODERN_VERSION,
+      [META.clientCapabilities]: capabilities,
+      [META.clientInfo]: SLUICE_INFO,
+    },
+  };
 }
 
 function packageOf({ runner, package: spec, entry }: PackageProgram): Package {

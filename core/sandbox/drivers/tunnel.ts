@@ -15,9 +15,12 @@ import {
   SESSION_WINDOW_BYTES,
 } from '../../../runner/protocol.ts';
 import { splice } from '../../../runner/streams.ts';
+import { FairShare } from '../../fair-share.ts';
 
 /** Room for a line of output with every character escaped. */
 const MAX_EVENT_BYTES = 8 * MAX_OUTPUT_LINE_BYTES;
+/** Each holds a stream until the runner has read it. */
+const MAX_UNREAD_REFUSALS = 2_048;
 
 const runnerEvent: z.ZodType<RunnerEvent> = z.discriminatedUnion('type', [
   z.object({ type: z.literal('installing'), registry: z.string() }),
@@ -46,6 +49,7 @@ export class Tunnel {
   readonly closed: Promise<void>;
   readonly #session: ClientHttp2Session;
   readonly #token: string;
+  #unreadRefusals = 0;
 
   constructor(socket: Socket, token: string) {
     this.#token = token;
@@ -69,7 +73,16 @@ export class Tunnel {
       if (event) onEvent(event);
       else this.close();
     };
-    control?.on('data', lineReader(MAX_EVENT_BYTES, read, () => this.close()).write);
+    const lines = lineReader(MAX_EVENT_BYTES, read, () => this.close());
+    const share = new FairShare();
+    control?.on('data', (chunk: Buffer) => {
+      const startedAt = performance.now();
+      lines.write(chunk);
+      const pauseMs = share.pauseAfter(startedAt);
+      if (pauseMs === 0) return;
+      control.pause();
+      setTimeout(() => control.resume(), pauseMs);
+    });
     control?.on('end', () => this.close()).on('close', () => this.close());
     control?.end(JSON.stringify(job));
   }
@@ -83,8 +96,11 @@ export class Tunnel {
 
   answerDial(id: number, dialled: Duplex | number): void {
     if (typeof dialled !== 'number') return this.carry(`/egress/${id}`, dialled);
+    if (this.#unreadRefusals === MAX_UNREAD_REFUSALS) return;
+    this.#unreadRefusals++;
     this.#open(`/egress/${id}`, { [REFUSAL_HEADER]: dialled })
-      ?.resume()
+      ?.on('close', () => this.#unreadRefusals--)
+      .resume()
       .end();
   }
 

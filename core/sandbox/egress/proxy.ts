@@ -41,7 +41,7 @@ export class EgressProxy {
   /** The sandbox asked DNS for a name, which it does only for one that it cannot reach. */
   lookedUp(name: string): void {
     const host = normalHost(name);
-    if (host?.includes('.')) this.#options.refused({ host, reason: 'undeclared' });
+    if (host) this.#options.refused({ host, reason: 'undeclared' });
   }
 
   async #dialIfAllowed(target: Target): Promise<Duplex | number> {

@@ -97,6 +97,14 @@ const methods = {
   }),
 };
 
+if (process.env.ONLY_MODERN) {
+  delete methods.initialize;
+  methods['server/discover'] = () => ({
+    supportedVersions: ['2026-07-28'],
+    capabilities: { tools: {} },
+  });
+}
+
 console.log('Listening on stdio');
 createInterface({ input: process.stdin }).on('line', async (line) => {
   const { id, method, params, result, error } = JSON.parse(line);

@@ -20,8 +20,8 @@
       links: group.links.filter(mayOpen),
     })).filter(({ links }) => links.length > 0),
   );
-  const isCurrent = ({ href, addHref }: NavigationLink) =>
-    [href, addHref].includes(page.url.pathname) || page.url.pathname.startsWith(`${href}/`);
+  const isCurrent = ({ href, addHrefs = [] }: NavigationLink) =>
+    [href, ...addHrefs].includes(page.url.pathname) || page.url.pathname.startsWith(`${href}/`);
 
   const signOut = new Action(async () => {
     await api('DELETE /api/session');
