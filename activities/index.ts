@@ -1,5 +1,7 @@
 import { advanceApproval, type Standing } from '../core/approvals/advance.ts';
 import { repairApprovals } from '../core/approvals/nudge.ts';
+import { settleOverdue } from '../core/records/overdue.ts';
+import { applyRetention } from '../core/records/retention.ts';
 import type { Services } from '../core/services.ts';
 import { type CatalogActivities, catalogActivities } from './catalog.ts';
 import { type CheckActivities, checkActivities } from './checks.ts';
@@ -10,6 +12,7 @@ import { type OAuthActivities, oauthActivities } from './oauth.ts';
 export interface Repairs {
   lostSignals: number;
   overdueIntents: number;
+  pastRetention: number;
 }
 
 /** What goes in and comes out stays in Temporal's history: ids, states and counts only. */
@@ -28,8 +31,9 @@ export function createActivities(services: Services): Activities {
     advanceApproval: (id) => withHeartbeat(() => advanceApproval(services, id)),
     repair: () =>
       withHeartbeat(async () => ({
-        overdueIntents: await services.records.settleOverdue(services.presence),
+        overdueIntents: await settleOverdue(services),
         lostSignals: await repairApprovals(services),
+        pastRetention: await applyRetention(services, services.settings),
       })),
   };
 }

@@ -98,6 +98,43 @@ program
     await resetPassword(email);
   });
 
+program
+  .command('audit:verify')
+  .description('find records that were changed, removed or inserted, and print a head to keep')
+  .option('--head <head>', 'also check that all is still there that an earlier head covered')
+  .option('--json', 'print the report as JSON')
+  .action(async (options: { head?: string; json?: boolean }) => {
+    const { verifyAudit } = await import('./commands/audit-verify.ts');
+    await verifyAudit(options);
+  });
+
+program
+  .command('backup')
+  .description('save the running Sluice, as of one instant, in an encrypted file')
+  .argument('[file]', 'a new file, or - for standard output (default: named by the time)')
+  .action(async (file?: string) => {
+    const { backUp } = await import('./commands/backup.ts');
+    await backUp(file);
+  });
+
+program
+  .command('restore')
+  .description('put a backup into the database of a stopped Sluice')
+  .argument('<file>')
+  .option('--replace', 'discard what the database holds')
+  .action(async (file: string, options: { replace?: boolean }) => {
+    const { restore } = await import('./commands/restore.ts');
+    await restore(file, options);
+  });
+
+program
+  .command('secrets:rotate')
+  .description('encrypt all secrets under a new key, while Sluice runs')
+  .action(async () => {
+    const { rotate } = await import('./commands/secrets-rotate.ts');
+    await rotate();
+  });
+
 try {
   await program.parseAsync();
 } catch (error) {

@@ -26,10 +26,10 @@ import { openDatabase } from '../core/storage/database.ts';
 import { migrate } from '../core/storage/migrations.ts';
 import { Trail } from '../core/trail/trail.ts';
 import { SessionPool } from '../core/upstream/session-pool.ts';
+import { Keyring } from '../core/vault/keyring.ts';
 import { Payloads } from '../core/vault/payloads.ts';
-import { unlockVault } from '../core/vault/vault.ts';
 import { createCatalog } from './catalog.ts';
-import { secretKeyOf } from './embedded/backends.ts';
+import { secretKeysOf } from './embedded/secret-keys.ts';
 import { createSandboxes } from './sandboxes.ts';
 import type { Settings } from './settings.ts';
 
@@ -50,7 +50,8 @@ export async function createServices(
   setMaxListeners(0, stopping);
   const database = await openDatabase(wiring.mongoUri, log);
   stack.defer(() => database.close());
-  const vault = await unlockVault(database, (isNew) => secretKeyOf(settings, isNew));
+  const keyring = await Keyring.unlock(database, (isNew) => secretKeysOf(settings, isNew));
+  const { vault } = keyring;
   await migrate(database);
 
   const trail = new Trail(database, log);
@@ -72,11 +73,13 @@ export async function createServices(
       approvalReminderMs: settings.SLUICE_APPROVAL_REMINDER_S * 1000,
       pendingApprovalsPerAgent: settings.SLUICE_APPROVALS_PER_AGENT,
       clientTokenSeconds: Math.ceil(settings.SLUICE_CLIENT_TOKEN_S),
+      retentionDays: settings.SLUICE_RETENTION_DAYS || undefined,
     },
     log,
     stopping,
     database,
     vault,
+    keyring,
     organization,
     trail,
     outbound,
@@ -89,7 +92,7 @@ export async function createServices(
     credentials: new Credentials(organization.snapshot, vault, outbound),
     upstreams: new SessionPool(),
     health: new ConnectorHealth(database),
-    recorder: new Recorder(database, log),
+    recorder: new Recorder(database, vault, log),
     records: new Records(database),
     approvals: new ApprovalStore(database),
   };
@@ -111,6 +114,7 @@ export async function createServices(
   await Promise.all([organization.catchUp(), services.agentSessions.load()]);
 
   const following = new AbortController();
+  keyring.follow(services.presence.processId, following.signal);
   organization.follow(following.signal);
   services.approvals.follow(following.signal);
   relay.follow(following.signal);

@@ -77,6 +77,13 @@ const environment = z.object({
   SLUICE_FILES_ONLY: z.stringbool({ error: '1 or 0' }).default(false),
   SLUICE_ADMIN_TOKEN: longSecret.optional(),
   SLUICE_SECRET_KEY: longSecret.optional(),
+  SLUICE_PREVIOUS_SECRET_KEY: longSecret.optional(),
+  SLUICE_RETENTION_DAYS: z.coerce
+    .number({ error: 'a whole number of days up to 36500, or 0 to keep calls for ever' })
+    .int()
+    .min(0)
+    .max(36_500)
+    .default(0),
   SLUICE_OFFLINE: z.stringbool({ error: '1 or 0' }).default(false),
   SLUICE_TRUSTED_NETWORKS: networks.default([]),
   SLUICE_TRUSTED_PROXIES: networks.default([]),

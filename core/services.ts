@@ -25,6 +25,7 @@ import type { Spend } from './spend/spend.ts';
 import type { Database } from './storage/database.ts';
 import type { Trail } from './trail/trail.ts';
 import type { SessionPool } from './upstream/session-pool.ts';
+import type { Keyring } from './vault/keyring.ts';
 import type { Payloads } from './vault/payloads.ts';
 import type { Vault } from './vault/vault.ts';
 
@@ -46,6 +47,8 @@ export interface CoreSettings {
   pendingApprovalsPerAgent: number;
   /** How long the access token of a client that signed in lives. */
   clientTokenSeconds: number;
+  /** How long calls are kept. Left out, for ever. */
+  retentionDays?: number;
 }
 
 /** What the domain asks of Temporal. */
@@ -64,6 +67,7 @@ export interface Foundation {
   stopping: AbortSignal;
   database: Database;
   vault: Vault;
+  keyring: Keyring;
   payloads: Payloads;
   organization: Organization;
   trail: Trail;

@@ -3,6 +3,7 @@ import { accessInsightHandlers } from './access-insight.ts';
 import { accessHandlers } from './access.ts';
 import { accountHandlers } from './accounts.ts';
 import { approvalHandlers } from './approvals.ts';
+import { auditHandlers } from './audit.ts';
 import { catalogHandlers } from './catalog.ts';
 import { configHandlers } from './config.ts';
 import { connectorHandlers } from './connectors.ts';
@@ -27,6 +28,7 @@ export const handlers: Handlers<Routes> = {
   ...peopleHandlers,
   ...ssoHandlers,
   ...trailHandlers,
+  ...auditHandlers,
   ...systemHandlers,
   ...catalogHandlers,
   ...importHandlers,

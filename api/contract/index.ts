@@ -2,6 +2,7 @@ import { accessInsightRoutes } from './access-insight.ts';
 import { accessRoutes } from './access.ts';
 import { accountRoutes } from './accounts.ts';
 import { approvalRoutes } from './approvals.ts';
+import { auditRoutes } from './audit.ts';
 import { catalogRoutes } from './catalog.ts';
 import { configRoutes } from './config.ts';
 import { connectorRoutes } from './connectors.ts';
@@ -26,6 +27,7 @@ export const routes = {
   ...peopleRoutes,
   ...ssoRoutes,
   ...trailRoutes,
+  ...auditRoutes,
   ...systemRoutes,
   ...catalogRoutes,
   ...importRoutes,

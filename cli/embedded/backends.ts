@@ -1,11 +1,8 @@
 import type { Logger } from 'pino';
-import { StartupError } from '../../core/problem.ts';
 import type { Settings } from '../settings.ts';
 import { DataFolder } from './data-folder.ts';
 import { startMongod } from './mongod.ts';
 import { startTemporal, type TemporalServer } from './temporal.ts';
-
-const SECRET_KEY_FILE = 'secret.key';
 
 export interface Backends {
   mongoUri: string;
@@ -34,16 +31,4 @@ export async function provideBackends(
   await Promise.allSettled(starting);
   const [mongoUri, temporal] = await Promise.all(starting);
   return { mongoUri, temporal };
-}
-
-/** A key is generated only for a new database: for an old one it could only be the wrong key. */
-export function secretKeyOf(settings: Settings, isNewDatabase: boolean): string {
-  const folder = new DataFolder(settings.SLUICE_DATA_DIR);
-  const key =
-    settings.SLUICE_SECRET_KEY ??
-    (isNewDatabase ? folder.secret(SECRET_KEY_FILE) : folder.read(SECRET_KEY_FILE));
-  if (key) return key;
-  throw new StartupError(
-    `This database was created with a secret key that is not in ${folder.path(SECRET_KEY_FILE)}: set SLUICE_SECRET_KEY to it.`,
-  );
 }

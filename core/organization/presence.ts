@@ -16,7 +16,7 @@ export interface RunningProcess {
 }
 
 const BEAT_EVERY_MS = 2_000;
-const GONE_AFTER_MS = 10_000;
+export const GONE_AFTER_MS = 10_000;
 const CATCH_UP_PATIENCE_MS = 5_000;
 const LOOK_EVERY_MS = 50;
 

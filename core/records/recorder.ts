@@ -1,7 +1,11 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import type { ClientSession, mongo } from 'mongoose';
+import { type ClientSession, mongo } from 'mongoose';
 import type { Logger } from 'pino';
-import { type Database, isConnected, within } from '../storage/database.ts';
+import { Chain } from '../audit/chain.ts';
+import { declareLinkIndex, type SealedRecord } from '../audit/model.ts';
+import { mayFollow } from '../audit/succession.ts';
+import { afterCommit, type Database, isConnected, within } from '../storage/database.ts';
+import type { Vault } from '../vault/vault.ts';
 import { type CallRecord, RECORDS_COLLECTION } from './model.ts';
 
 const WRITE_TIMEOUT_MS = 5_000;
@@ -9,6 +13,10 @@ const RETRY_MS = 250;
 const MAX_BACKLOG = 100_000;
 /** A whole backlog in one write could outlast the time-out at every try. */
 const BACKLOG_SLICE = 1_000;
+const DUPLICATE_KEY = 11000;
+
+/** A batch does not read what it replaces. Between the first two lies the repair's `unknown`. */
+const VERSION = { added: 1, replaced: 3, kept: 4 };
 
 class Batch {
   readonly added: CallRecord[] = [];
@@ -19,16 +27,21 @@ class Batch {
 /** Writes records by group commit: all that arrive during one write go together in the next. */
 export class Recorder {
   readonly #database: Database;
-  readonly #records: mongo.Collection<CallRecord>;
+  readonly #records: mongo.Collection<SealedRecord>;
+  readonly #vault: Vault;
+  readonly #chain: Chain;
   readonly #log: Logger;
   #next: Batch | undefined;
   #writing: Promise<void> | undefined;
-  /** What could not be written, by id, until it can. */
-  readonly #backlog = new Map<string, CallRecord>();
+  /** What could not be written, by id, until it can. Sealed once, so that every try is the same. */
+  readonly #backlog = new Map<string, SealedRecord>();
   #recovering: Promise<void> | undefined;
   #isFailing = false;
 
-  constructor(database: Database, log: Logger) {
+  constructor(database: Database, vault: Vault, log: Logger) {
+    declareLinkIndex(database);
+    this.#vault = vault;
+    this.#chain = new Chain(database, vault, log);
     this.#database = database;
     this.#records = database.getClient().db(database.name).collection(RECORDS_COLLECTION);
     this.#log = log;
@@ -36,7 +49,7 @@ export class Recorder {
 
   /** While this is false, no new call may be dispatched. */
   get isWritable(): boolean {
-    return !this.#isFailing && isConnected(this.#database);
+    return !this.#isFailing && !this.#chain.isBehind && isConnected(this.#database);
   }
 
   /** Resolves once the record is durable. If it rejects, say what then happened with `keep`. */
@@ -50,14 +63,32 @@ export class Recorder {
 
   /** For a record that must change together with something else. */
   async writeIn(session: ClientSession, record: CallRecord): Promise<void> {
-    await this.#records.replaceOne({ _id: record._id }, record, { upsert: true, session });
+    const { _id } = record;
+    const stored = await this.#records.findOne({ _id }, { session });
+    if (!mayFollow(this.#vault, stored, record)) {
+      this.#log.error({ request: _id }, 'A record or its approval was changed outside Sluice');
+      // With no seal, so that every verification reports it.
+      const unsealed = { ...record, seal: undefined };
+      await this.#records.replaceOne({ _id }, unsealed, { upsert: true, session });
+      return;
+    }
+    const sealed = this.#chain.seal(record, (stored?.version ?? 0) + 1);
+    await this.#records.replaceOne({ _id }, sealed, { upsert: true, session });
+    afterCommit(session, () => this.#chain.add([sealed]));
+  }
+
+  /** For new records that must be stored together with something else. */
+  async addIn(session: ClientSession, records: CallRecord[]): Promise<void> {
+    const sealed = this.#seal(records, 'added');
+    await this.#records.insertMany(sealed, { session });
+    afterCommit(session, () => this.#chain.add(sealed));
   }
 
   /** Holds a record that could not be written, and refuses calls until records can be. */
   keep(record: CallRecord): void {
     // A flood of refusals must neither exhaust memory nor push out a call that ran.
     if (this.#backlog.size < MAX_BACKLOG || record.outcome !== 'rejected')
-      this.#backlog.set(record._id, record);
+      this.#backlog.set(record._id, this.#chain.seal(record, VERSION.kept));
     this.#isFailing = true;
     this.#recovering ??= this.#recover();
   }
@@ -65,6 +96,7 @@ export class Recorder {
   async flushed(): Promise<void> {
     await this.#writing;
     await this.#recovering;
+    await this.#chain.flush();
   }
 
   async #writeBatches(): Promise<void> {
@@ -72,10 +104,7 @@ export class Recorder {
     await nextTurn();
     for (let batch = this.#next; batch; batch = this.#next) {
       this.#next = undefined;
-      await this.#store(batch.added, batch.replaced).then(
-        batch.written.resolve,
-        batch.written.reject,
-      );
+      await this.#store(batch).then(batch.written.resolve, batch.written.reject);
     }
     this.#writing = undefined;
   }
@@ -86,7 +115,7 @@ export class Recorder {
       if (this.#isFailing) await sleep(RETRY_MS, undefined, { ref: false });
       const records = this.#backlog.values().take(BACKLOG_SLICE).toArray();
       try {
-        await this.#store([], records);
+        await this.#storeKept(records);
         for (const record of records)
           if (this.#backlog.get(record._id) === record) this.#backlog.delete(record._id);
         // Calls resume before the backlog is empty, or under load their refusals would refill it.
@@ -100,13 +129,40 @@ export class Recorder {
     this.#log.info('Records are written again');
   }
 
-  async #store(added: CallRecord[], replaced: CallRecord[]): Promise<void> {
+  async #store(batch: Batch): Promise<void> {
+    const added = this.#seal(batch.added, 'added');
+    const replaced = this.#seal(batch.replaced, 'replaced');
     const operations = [
       ...added.map((document) => ({ insertOne: { document } })),
-      ...replaced.map((record) => ({
-        replaceOne: { filter: { _id: record._id }, replacement: record, upsert: true },
-      })),
+      ...replaced.map(replacement),
     ];
     await within(WRITE_TIMEOUT_MS, this.#records.bulkWrite(operations));
+    this.#chain.add(added);
+    this.#chain.add(replaced);
   }
+
+  async #storeKept(kept: SealedRecord[]): Promise<void> {
+    const writing = this.#records.bulkWrite(kept.map(replacement), { ordered: false });
+    await within(WRITE_TIMEOUT_MS, writing).catch((error: unknown) => {
+      if (!isOnlyOvertaken(error)) throw error;
+    });
+    this.#chain.add(kept);
+  }
+
+  #seal(records: CallRecord[], as: 'added' | 'replaced'): SealedRecord[] {
+    return records.map((record) => this.#chain.seal(record, VERSION[as]));
+  }
+}
+
+/** A write that was given up on may still arrive, and must not undo a later one. */
+function replacement(record: SealedRecord): mongo.AnyBulkWriteOperation<SealedRecord> {
+  const filter = { _id: record._id, version: { $not: { $gt: record.version } } };
+  return { replaceOne: { filter, replacement: record, upsert: true } };
+}
+
+function isOnlyOvertaken(error: unknown): boolean {
+  if (!(error instanceof mongo.MongoBulkWriteError) || error.result.getWriteConcernError())
+    return false;
+  const codes = [error, error.writeErrors].flat().map(({ code }) => code);
+  return codes.every((code) => code === DUPLICATE_KEY);
 }

@@ -62,18 +62,34 @@ export function isConnected(database: Database): boolean {
   return database.readyState === mongoose.ConnectionStates.connected;
 }
 
+const commitListeners = new WeakMap<ClientSession, (() => void)[]>();
+
+/** Within `inTransaction`: runs `listener` if this attempt is the one that commits. */
+export function afterCommit(session: ClientSession, listener: () => void): void {
+  commitListeners.get(session)?.push(listener);
+}
+
 /** `work` may run more than once, so it does nothing but read and write through `session`. */
 export function inTransaction<Result>(
   database: Database,
   work: (session: ClientSession) => Promise<Result>,
 ): Promise<Result> {
   const giveUpAt = performance.now() + TRANSACTION_TIMEOUT_MS;
-  // Left alone, the driver would go on retrying long after the caller was told that it failed.
-  const attempt = (session: ClientSession) =>
-    performance.now() < giveUpAt ? work(session) : Promise.reject(lateError());
+  const attempt = async (session: ClientSession) => {
+    // Left alone, the driver would go on retrying long after the caller was told that it failed.
+    if (performance.now() >= giveUpAt) throw lateError();
+    commitListeners.set(session, []);
+    const result = await work(session);
+    if (!session.inTransaction()) commitListeners.delete(session);
+    return result;
+  };
   return within(
     TRANSACTION_TIMEOUT_MS,
-    database.getClient().withSession((session) => session.withTransaction(attempt)),
+    database.getClient().withSession(async (session) => {
+      const result = await session.withTransaction(attempt);
+      for (const listener of commitListeners.get(session) ?? []) listener();
+      return result;
+    }),
   );
 }
 

@@ -1,11 +1,12 @@
-import { type ClientSession, type Model, Schema } from 'mongoose';
+import { type ClientSession, type Model, type mongo, Schema } from 'mongoose';
 import { parseJson } from '../json/parse.ts';
 import type { Json } from '../json/value.ts';
-import { answerTo, type Database } from '../storage/database.ts';
+import { answerTo, type Database, inTransaction, isDatabaseError } from '../storage/database.ts';
 import type { Vault } from './vault.ts';
 
 /** A result may be twice as large as a MongoDB document. */
 const CHUNK_BYTES = 4 * 1024 * 1024;
+const RESEALED_AT_ONCE = 500;
 
 interface Chunk {
   payload: string;
@@ -13,6 +14,8 @@ interface Chunk {
   sealed: Buffer;
   expiresAt?: Date;
 }
+
+type StoredChunk = mongo.WithId<Chunk>;
 
 const chunkSchema = new Schema<Chunk>(
   { payload: String, position: Number, sealed: Buffer, expiresAt: Date },
@@ -43,7 +46,7 @@ export class Payloads {
       (_, position) => ({
         payload,
         position,
-        sealed: sealed.subarray(position * CHUNK_BYTES, (position + 1) * CHUNK_BYTES),
+        sealed: chunkOf(sealed, position),
         expiresAt,
       }),
     );
@@ -55,10 +58,54 @@ export class Payloads {
   }
 
   async read(payload: string): Promise<Json | undefined> {
-    const chunks = await answerTo(this.#chunks.find({ payload }).sort({ position: 1 }));
-    if (chunks.length === 0) return undefined;
-    const text = this.#vault.open(Buffer.concat(chunks.map((chunk) => chunk.sealed)), payload);
+    // A rotation may replace the chunks between the reading of one and of the next.
+    const text = await this.#text(payload).catch((error: unknown) => {
+      if (isDatabaseError(error)) throw error;
+      return this.#text(payload);
+    });
     // Its depth was limited when it came in, and it has been wrapped since.
-    return parseJson(text, Infinity);
+    return text === undefined ? undefined : parseJson(text, Infinity);
   }
+
+  /** Replaces each payload with what `reseal` makes of it, which has the same length. */
+  async reseal(reseal: (sealed: Buffer, context: string) => Buffer | undefined): Promise<void> {
+    const chunks = this.#chunks.db.collection<StoredChunk>(this.#chunks.collection.name);
+    let updates: mongo.AnyBulkWriteOperation<StoredChunk>[] = [];
+    let bytes = 0;
+    // Together, since a payload with chunks under two keys would open with neither.
+    const store = async () => {
+      await inTransaction(this.#chunks.db, (session) => chunks.bulkWrite(updates, { session }));
+      [updates, bytes] = [[], 0];
+    };
+    const inBuffers = { promoteBuffers: true };
+    for await (const first of chunks.find({ position: 0 }, inBuffers)) {
+      const { payload } = first;
+      const parts =
+        first.sealed.length < CHUNK_BYTES
+          ? [first]
+          : await chunks.find({ payload }, inBuffers).sort({ position: 1 }).toArray();
+      const fresh = parts.length > 0 && reseal(joined(parts), payload);
+      if (!fresh) continue;
+      for (const { _id, position } of parts) {
+        const update = { $set: { sealed: chunkOf(fresh, position) } };
+        updates.push({ updateOne: { filter: { _id }, update } });
+      }
+      bytes += fresh.length;
+      if (updates.length >= RESEALED_AT_ONCE || bytes >= CHUNK_BYTES) await store();
+    }
+    if (updates.length > 0) await store();
+  }
+
+  async #text(payload: string): Promise<string | undefined> {
+    const chunks = await answerTo(this.#chunks.find({ payload }).sort({ position: 1 }));
+    return chunks.length === 0 ? undefined : this.#vault.open(joined(chunks), payload);
+  }
+}
+
+function chunkOf(sealed: Buffer, position: number): Buffer {
+  return sealed.subarray(position * CHUNK_BYTES, (position + 1) * CHUNK_BYTES);
+}
+
+function joined(chunks: Chunk[]): Buffer {
+  return Buffer.concat(chunks.map((chunk) => chunk.sealed));
 }

@@ -16,8 +16,12 @@ export function secretName(reference: SecretReference): string {
   return reference.slice(SCHEME.length);
 }
 
+export function referenceTo({ id }: Pick<Secret, 'id'>): SecretReference {
+  return `${SCHEME}${id}`;
+}
+
 export function revealSecret(vault: Vault, secret: Secret): string {
-  return vault.open(Buffer.from(secret.sealed, 'base64'), SCHEME + secret.id);
+  return vault.open(Buffer.from(secret.sealed, 'base64'), referenceTo(secret));
 }
 
 /** Storing the value that is already there changes nothing. */
@@ -26,7 +30,7 @@ export function storeSecret(
   vault: Vault,
   { value, ...secret }: Omit<Secret, 'sealed'> & { value: string },
 ): SecretReference {
-  const reference: SecretReference = `${SCHEME}${secret.id}`;
+  const reference = referenceTo(secret);
   const stored = draft.before.secrets.get(secret.id);
   const sealed =
     stored && revealSecret(vault, stored) === value

@@ -1,67 +1,79 @@
-import { createHmac, randomBytes } from 'node:crypto';
-import { StartupError } from '../problem.ts';
-import type { Database } from '../storage/database.ts';
+import { createHmac } from 'node:crypto';
 import { decrypt, deriveKey, encrypt } from './cipher.ts';
 
-/** The first byte of all that is sealed. It names the data key, so that a second can be added. */
-const KEY_NUMBER = 1;
+/** All that is sealed begins with the number of its data key. */
+const NUMBER_BYTES = 2;
 
-interface WrappedKey {
-  _id: number;
-  wrapped: string;
+export interface DataKey {
+  key: Buffer;
+  madeAt: number;
 }
 
+/** Data keys are numbered from 1, oldest first. One seals, and every one opens. */
 export class Vault {
-  readonly #sealingKey: Buffer;
-  readonly #signingKey: Buffer;
+  #dataKeys: DataKey[];
+  #current = 1;
+  readonly #derived = new Map<string, Buffer>();
 
-  constructor(dataKey: Buffer) {
-    this.#sealingKey = deriveKey(dataKey, 'sealing');
-    this.#signingKey = deriveKey(dataKey, 'signing');
+  constructor(firstKey: Buffer) {
+    this.#dataKeys = [{ key: firstKey, madeAt: 0 }];
+  }
+
+  /** The number of the key that seals. */
+  get current(): number {
+    return this.#current;
+  }
+
+  /** Keys above `current` only open: other processes may begin to use them at any moment. */
+  hold(dataKeys: DataKey[], current = dataKeys.length): void {
+    this.#dataKeys = dataKeys;
+    this.#current = current;
+    this.#derived.clear();
+  }
+
+  /** A key for one purpose alone. */
+  keyFor(purpose: string, number = this.#current): Buffer {
+    const name = `${number} ${purpose}`;
+    let derived = this.#derived.get(name);
+    if (!derived) {
+      const dataKey = this.#dataKeys[number - 1];
+      if (!dataKey) throw new Error(`The vault has no data key ${number}`);
+      derived = deriveKey(dataKey.key, purpose);
+      this.#derived.set(name, derived);
+    }
+    return derived;
+  }
+
+  /** Every key for a purpose, with the time at which a rotation replaced it, if one has. */
+  keysFor(purpose: string): { key: Buffer; replacedAt: number }[] {
+    return this.#dataKeys.map((_, index) => ({
+      key: this.keyFor(purpose, index + 1),
+      replacedAt: (index + 1 < this.#current && this.#dataKeys[index + 1]?.madeAt) || Infinity,
+    }));
   }
 
   seal(text: string, context: string): Buffer {
-    const sealed = encrypt(this.#sealingKey, Buffer.from(text), context);
-    return Buffer.concat([Buffer.of(KEY_NUMBER), sealed]);
+    const number = Buffer.alloc(NUMBER_BYTES);
+    number.writeUInt16BE(this.#current);
+    return Buffer.concat([number, encrypt(this.keyFor('sealing'), Buffer.from(text), context)]);
   }
 
   open(sealed: Buffer, context: string): string {
-    return decrypt(this.#sealingKey, sealed.subarray(1), context).toString();
+    const key = this.keyFor('sealing', sealed.readUInt16BE());
+    return decrypt(key, sealed.subarray(NUMBER_BYTES), context).toString();
   }
 
-  /** The same on every replica, and not to be guessed from the database alone. */
+  isUnderCurrentKey(sealed: Buffer): boolean {
+    return sealed.length >= NUMBER_BYTES && sealed.readUInt16BE() >= this.#current;
+  }
+
+  /**
+   * The same on every replica, and not to be guessed from the database alone. Names are made of it,
+   * so it stays the same through every rotation.
+   */
   sign(purpose: string, text = ''): string {
-    return createHmac('sha256', this.#signingKey).update(`${purpose}\0${text}`).digest('base64url');
-  }
-}
-
-/**
- * Unwraps the database's data key with the operator's secret key, or makes one for a new database.
- * With the wrong key it has written nothing.
- */
-export async function unlockVault(
-  database: Database,
-  secretKey: (isNewDatabase: boolean) => string,
-): Promise<Vault> {
-  const keys = database.collection<WrappedKey>('keyring');
-  const existing = await keys.findOne({ _id: KEY_NUMBER });
-  const wrappingKey = deriveKey(secretKey(!existing), 'wrapping');
-  const stored =
-    existing ??
-    (await keys.findOneAndUpdate(
-      { _id: KEY_NUMBER },
-      {
-        $setOnInsert: {
-          wrapped: encrypt(wrappingKey, randomBytes(32), 'keyring').toString('base64'),
-        },
-      },
-      { upsert: true, returnDocument: 'after' },
-    ));
-  try {
-    return new Vault(decrypt(wrappingKey, Buffer.from(stored?.wrapped ?? '', 'base64'), 'keyring'));
-  } catch {
-    throw new StartupError(
-      'SLUICE_SECRET_KEY is not the key that this database was created with, so nothing was changed: start Sluice with the original key.',
-    );
+    return createHmac('sha256', this.keyFor('signing', 1))
+      .update(`${purpose}\0${text}`)
+      .digest('base64url');
   }
 }

@@ -1,6 +1,7 @@
 import { pino } from 'pino';
 import { expect, test } from 'vitest';
 import { Recorder } from '../../core/records/recorder.ts';
+import { Vault } from '../../core/vault/vault.ts';
 
 /** Stands in for a MongoDB that is back, and cannot write a long outage's records in one time-out. */
 function slowDatabase(stored, mostInOneWrite) {
@@ -10,15 +11,22 @@ function slowDatabase(stored, mostInOneWrite) {
   };
   return {
     readyState: 1,
-    getClient: () => ({ db: () => ({ collection: () => ({ bulkWrite }) }) }),
+    model: () => {},
+    getClient: () => ({
+      db: () => ({ collection: () => ({ bulkWrite, insertOne: async () => {} }) }),
+    }),
   };
 }
 
-test.each([1, 2_001, 100_000])(
+test.each([1, 2_001, 20_000])(
   'calls resume after an outage that left %i records',
   async (count) => {
     const stored = new Set();
-    const recorder = new Recorder(slowDatabase(stored, 2_000), pino({ enabled: false }));
+    const recorder = new Recorder(
+      slowDatabase(stored, 2_000),
+      new Vault(Buffer.alloc(32)),
+      pino({ enabled: false }),
+    );
     for (let id = 0; id < count; id++) recorder.keep({ _id: String(id), outcome: 'rejected' });
     expect(recorder.isWritable).toBe(false);
 

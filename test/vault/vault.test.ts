@@ -21,7 +21,7 @@ test('what is sealed opens only with its key and in its place', async () => {
 
 test('a change to any byte of the ciphertext is noticed', () => {
   const sealed = vault.seal('a token', 'here');
-  for (let at = 1; at < sealed.length; at++) {
+  for (let at = 2; at < sealed.length; at++) {
     const changed = Buffer.from(sealed.with(at, sealed[at] ^ 1));
     expect(() => vault.open(changed, 'here')).toThrow('authenticate');
   }
@@ -30,9 +30,9 @@ test('a change to any byte of the ciphertext is noticed', () => {
 test('the stored format is a key number, a nonce, AES-256-GCM and its tag', () => {
   const sealed = vault.seal('a token', 'here');
   const key = Buffer.from(hkdfSync('sha256', dataKey, 'sluice', 'sealing', 32));
-  const decipher = createDecipheriv('aes-256-gcm', key, sealed.subarray(1, 13))
+  const decipher = createDecipheriv('aes-256-gcm', key, sealed.subarray(2, 14))
     .setAAD(Buffer.from('here'))
     .setAuthTag(sealed.subarray(-16));
-  const plain = Buffer.concat([decipher.update(sealed.subarray(13, -16)), decipher.final()]);
-  expect([sealed[0], plain.toString()]).toEqual([1, 'a token']);
+  const plain = Buffer.concat([decipher.update(sealed.subarray(14, -16)), decipher.final()]);
+  expect([sealed.readUInt16BE(), plain.toString()]).toEqual([1, 'a token']);
 });

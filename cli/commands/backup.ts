@@ -1,0 +1,59 @@
+import { existsSync } from 'node:fs';
+import { open, rename, rm } from 'node:fs/promises';
+import { type Backup, writeBackup } from '../../core/backup/backup.ts';
+import { StartupError } from '../../core/problem.ts';
+import type { Services } from '../../core/services.ts';
+import { operator } from '../../core/trail/model.ts';
+import { besideRunningSluice } from '../beside.ts';
+import { DataFolder } from '../embedded/data-folder.ts';
+import { SECRET_KEY_FILE } from '../embedded/secret-keys.ts';
+import { readSettings } from '../settings.ts';
+import { counted, print } from './print.ts';
+
+const STANDARD_OUTPUT = '-';
+
+export async function backUp(file = defaultName()): Promise<void> {
+  const isPiped = file === STANDARD_OUTPUT;
+  if (isPiped && process.stdout.isTTY)
+    throw new StartupError('A backup is not text: send it to a file or another command.');
+  if (!isPiped && existsSync(file))
+    throw new StartupError(`${file} exists already: name a new file.`);
+
+  const { takenAt, documents } = await besideRunningSluice(async (services) => {
+    const backup = await (isPiped ? writeBackup(services, process.stdout) : save(services, file));
+    // Afterwards, or every backup would hold its own entry as one that never ended.
+    const deed = { actor: operator('command'), action: 'sluice backup', summary: 'Take a backup' };
+    await services.trail.record(deed, () => Promise.resolve());
+    return backup;
+  });
+  const settings = readSettings(process.env);
+  const key = settings.SLUICE_SECRET_KEY
+    ? 'SLUICE_SECRET_KEY'
+    : new DataFolder(settings.SLUICE_DATA_DIR).path(SECRET_KEY_FILE);
+  print(
+    [
+      `Saved ${counted(documents, 'document')}, as of ${takenAt}${isPiped ? '' : `, in ${file}`}.`,
+      `The backup is encrypted and does not hold the secret key. Keep a copy of ${key} in another place: without it, nothing can be restored.`,
+    ],
+    isPiped ? process.stderr : process.stdout,
+  );
+}
+
+/** The file gets its name only once it is whole. */
+async function save(services: Services, file: string): Promise<Backup> {
+  const partial = `${file}.${process.pid}.partial`;
+  try {
+    const handle = await open(partial, 'wx', 0o600);
+    const backup = await writeBackup(services, handle.createWriteStream({ flush: true }));
+    await rename(partial, file);
+    return backup;
+  } catch (error) {
+    await rm(partial, { force: true }).catch(() => {});
+    const { syscall, code } = error as NodeJS.ErrnoException;
+    throw syscall ? new StartupError(`${file} cannot be written (${code}).`) : error;
+  }
+}
+
+function defaultName(): string {
+  return `sluice-${new Date().toISOString().replaceAll(/[:-]|\.\d+/g, '')}.backup`;
+}
