@@ -1,9 +1,11 @@
 import { afterEach, expect, test } from 'vitest';
+import { openPage } from '../support/browser.ts';
+import { addPerson, signInPage } from '../support/people.ts';
 import { actionTool, readTool } from '../support/upstream.ts';
 import { useConsole } from './console.ts';
 
-let admin, page;
-const { connect } = useConsole((ready) => ({ admin, page } = ready));
+let sluice, admin, browser, page;
+const { connect } = useConsole((ready) => ({ sluice, admin, browser, page } = ready));
 const connectAction = (agentFields) => connect({ tools: [actionTool('send')] }, agentFields);
 
 const card = () => page.getByRole('article');
@@ -197,13 +199,10 @@ test('requests are paged, filtered through the address, and say why one was refu
 test('someone who may not read approvals gets no link to one', async () => {
   const { approvalId } = await (await connectAction()).call('send');
   const { request_id } = await admin.get(`/api/approvals/${approvalId}`);
-  const person = { id: 'reader', name: 'Reader', email: null, permissions: ['requests.read'] };
-  await page.route(
-    '**/api/session',
-    (route) => route.fulfill({ json: { needs_setup: false, person } }),
-    { times: 1 },
-  );
-  await page.goto(`/requests/${request_id}`);
-  await page.shows('Rule action');
-  expect(await page.getByRole('link', { name: /approval/i }).count()).toBe(0);
+  await using reader = await openPage(browser, sluice);
+  await signInPage(reader, await addPerson(sluice, { permissions: ['requests.read'] }));
+  await reader.goto(`/requests/${request_id}`);
+  await reader.shows('Rule action');
+  expect(await reader.getByRole('link', { name: /approval/i }).count()).toBe(0);
+  expect(reader.faults).toEqual([]);
 });
