@@ -13,7 +13,9 @@ export async function settleOverdue({
 }: Pick<Foundation, 'database' | 'presence' | 'recorder'>): Promise<number> {
   const { records } = auditCollections(database);
   const inFlight = await records
-    .find({ outcome: 'pending', intent: { $exists: true }, approvalId: { $exists: false } })
+    .find({ outcome: 'pending', 'intent.dueAt': { $exists: true }, approvalId: { $exists: false } })
+    // By outcome, it would read the record of every call that waits for approval.
+    .hint({ 'intent.dueAt': 1 })
     .toArray();
   let settled = 0;
   for (const { _id, intent } of inFlight) {
