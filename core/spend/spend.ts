@@ -20,7 +20,7 @@ export class Spend {
   readonly #ledger: Ledger;
   readonly #reservations: Batcher<Reservation, Shortfall | undefined>;
 
-  constructor({ database, records }: Foundation) {
+  constructor({ database, recorder }: Foundation) {
     this.#ledger = new Ledger(database);
     this.#reservations = new Batcher((reservations) => {
       const charges = reservations.map(({ charge }) => charge);
@@ -30,7 +30,7 @@ export class Spend {
         const shortfalls = await this.#ledger.post(session, charges);
         const admitted = reservations.filter((_, position) => !shortfalls[position]);
         const intents = admitted.flatMap(({ intent }) => intent ?? []);
-        if (intents.length > 0) await records.addIn(session, intents);
+        if (intents.length > 0) await recorder.addIn(session, intents);
         deadline.throwIfAborted();
         return shortfalls;
       });
