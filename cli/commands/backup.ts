@@ -11,6 +11,8 @@ import { readSettings } from '../settings.ts';
 import { counted, print } from './print.ts';
 
 const STANDARD_OUTPUT = '-';
+const USUAL_SECONDS = 300;
+const A_DAY_SECONDS = 86_400;
 
 export async function backUp(file = defaultName()): Promise<void> {
   const isPiped = file === STANDARD_OUTPUT;
@@ -19,14 +21,20 @@ export async function backUp(file = defaultName()): Promise<void> {
   if (!isPiped && existsSync(file))
     throw new StartupError(`${file} exists already: name a new file.`);
 
+  const settings = readSettings(process.env);
   const { takenAt, documents } = await besideRunningSluice(async (services) => {
+    await using stack = new AsyncDisposableStack();
+    // Nobody tunes the embedded server, so it is given the time that a large backup needs.
+    if (!settings.MONGODB_URI) {
+      await keepInstants(services, A_DAY_SECONDS);
+      stack.defer(() => keepInstants(services, USUAL_SECONDS));
+    }
     const backup = await (isPiped ? writeBackup(services, process.stdout) : save(services, file));
     // Afterwards, or every backup would hold its own entry as one that never ended.
     const deed = { actor: operator('command'), action: 'sluice backup', summary: 'Take a backup' };
     await services.trail.record(deed, () => Promise.resolve());
     return backup;
   });
-  const settings = readSettings(process.env);
   const key = settings.SLUICE_SECRET_KEY
     ? 'SLUICE_SECRET_KEY'
     : new DataFolder(settings.SLUICE_DATA_DIR).path(SECRET_KEY_FILE);
@@ -52,6 +60,11 @@ async function save(services: Services, file: string): Promise<Backup> {
     const { syscall, code } = error as NodeJS.ErrnoException;
     throw syscall ? new StartupError(`${file} cannot be written (${code}).`) : error;
   }
+}
+
+async function keepInstants({ database }: Services, seconds: number): Promise<void> {
+  const admin = database.getClient().db('admin');
+  await admin.command({ setParameter: 1, minSnapshotHistoryWindowInSeconds: seconds });
 }
 
 function defaultName(): string {

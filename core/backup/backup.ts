@@ -21,6 +21,7 @@ const LEFT_OUT = [
   'leases',
   'relay',
   'sandboxes',
+  'upstream_sessions',
   'record_streams',
   // Counted again from the records.
   'rollups',

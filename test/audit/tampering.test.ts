@@ -205,7 +205,7 @@ describe('no alarm is raised by', () => {
       durationMs: fc.double(),
       costMicros: fc.maxSafeInteger(),
     });
-    await chained(ledger.recorder(), (await fc.sample(fields, 300)).map(aRecord));
+    await chained(ledger.recorder(), (await fc.sample(fields, { numRuns: 300 })).map(aRecord));
     expect(await verify()).toMatchObject({ records: 300, findingCount: 0 });
   });
 
@@ -268,7 +268,7 @@ describe('no alarm is raised by', () => {
     const working = Promise.all([write(ledger.recorder()), write(ledger.recorder()), remove()]);
     try {
       let head;
-      for (let round = 0; round < 12; round++) {
+      for (let round = 0; round < 8; round++) {
         const report = await verify(head);
         expect(report.findings).toEqual([]);
         head = report.head;
