@@ -12,10 +12,15 @@ export async function startModelServer() {
   return { url: `http://127.0.0.1:${port}`, [Symbol.dispose]: () => child.kill() };
 }
 
-/** A request's `bench` field says what to answer: `{ text, gapMs, call }`. */
+let gathered = 0;
+
+/**
+ * A request's `bench` field says what to answer: `{ text, gapMs, call, gather }`. A stream with
+ * `gather` repeats its first word until that many have begun.
+ */
 async function answer(request, response) {
   const body = JSON.parse(await readText(request));
-  const { text, gapMs, call } = body.bench;
+  const { text, gapMs, call, gather } = body.bench;
   const hasResult = call && linesOf(body).at(-1).startsWith('result');
   const { whole, events } = replyTo(
     request.url,
@@ -24,9 +29,10 @@ async function answer(request, response) {
   );
   if (!body.stream) return response.end(JSON.stringify(whole));
   response.writeHead(200, { 'content-type': 'text/event-stream' });
-  for (const event of events) {
+  if (gather) gathered++;
+  for (let at = 0; at < events.length; at += at === 1 && gathered < gather ? 0 : 1) {
     if (response.destroyed) return undefined;
-    response.write(eventText(event));
+    response.write(eventText(events[at]));
     if (gapMs) await sleep(gapMs);
   }
   return response.end();

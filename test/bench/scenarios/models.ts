@@ -60,7 +60,7 @@ export default async function models() {
   }
 
   // First, so that the heap which large prompts leave behind is not taken for the streams'.
-  const slow = { text: TOKEN + seededText(700), gapMs: 100 };
+  const slow = { text: TOKEN + seededText(700), gapMs: 100, gather: OPEN_STREAMS };
   await holdStreams(
     sluice,
     asking(sluice.url, plain, CHAT, seededText(8_000), { ...GOVERNED, bench: slow }),
@@ -136,6 +136,7 @@ async function holdStreams({ pid }, ask) {
   };
   const ended = Promise.all(Array.from({ length: OPEN_STREAMS }, stream));
   while (!(await Promise.race([ended, sleep(250)]))) peak = Math.max(peak, megabytes());
+  if (mostOpen < OPEN_STREAMS) throw new Error(`Only ${mostOpen} streams were open at once`);
   printTable('Open streams, each with ten events a second', [
     { 'Open at once': mostOpen, 'Resident before, MB': before, 'Resident at peak, MB': peak },
   ]);
