@@ -1,9 +1,10 @@
 import type { z } from 'zod';
-import { explainAccess } from '../../core/access/explain.ts';
+import { explainAccess, type Explanation } from '../../core/access/explain.ts';
 import { entriesGranting, isEligible, mayCall, verdictOn } from '../../core/access/grants.ts';
 import type { ToolSet } from '../../core/access/model.ts';
 import { EVERYTHING, toolResource } from '../../core/access/resources.ts';
 import type { Connector } from '../../core/connectors/model.ts';
+import { explainModel } from '../../core/models/explain.ts';
 import { rowOrNotFound } from '../../core/organization/draft.ts';
 import { governanceOf } from '../../core/organization/governance.ts';
 import type { Snapshot } from '../../core/organization/snapshot.ts';
@@ -134,6 +135,17 @@ function teamsGranted(snapshot: Snapshot, { scope }: Connector, tool: Tool) {
     .filter(({ grants }) => grants.length > 0);
 }
 
+function explanationView({ verdict, conditions }: Explanation) {
+  return {
+    verdict,
+    conditions: conditions.map(({ grants = [], fix = null, ...rest }) => ({
+      ...rest,
+      grants,
+      fix,
+    })),
+  };
+}
+
 export const accessInsightHandlers: Handlers<typeof contract.accessInsightRoutes> = {
   'GET /api/rules': ({ query, services }) => {
     const { snapshot } = services.organization;
@@ -191,21 +203,23 @@ export const accessInsightHandlers: Handlers<typeof contract.accessInsightRoutes
   'GET /api/access': ({ query, principal, services }) => {
     const { snapshot } = services.organization;
     const agent = agentInReach(snapshot, principal, query.agent);
+    const asked = { agent: agent.id, team: agent.team, tool: null, model: null, rules: null };
+    if (query.resource.startsWith('model:')) {
+      const model = rowOrNotFound(snapshot, 'models', query.resource.slice('model:'.length));
+      return {
+        ...asked,
+        model: model.id,
+        ...explanationView(explainModel(snapshot, agent, model)),
+      };
+    }
     const id = query.resource.replace(/^tool:/, '');
     const tool = snapshot.toolsByPublicName.one(query.resource) ?? snapshot.tools.get(id);
     if (!tool || !isListedFor(snapshot, principal, tool)) throw Problem.notFound('tool', id);
     const connector = rowOrNotFound(snapshot, 'connectors', tool.connector);
-    const { verdict, conditions } = explainAccess({ snapshot, agent, connector, tool });
     return {
-      agent: agent.id,
-      team: agent.team,
+      ...asked,
       tool: standingOf(snapshot, principal, tool.id),
-      verdict,
-      conditions: conditions.map(({ grants = [], fix = null, ...rest }) => ({
-        ...rest,
-        grants,
-        fix,
-      })),
+      ...explanationView(explainAccess({ snapshot, agent, connector, tool })),
       rules: managesSettings(principal) ? rulesOn(snapshot, [connector], [tool]) : null,
     };
   },

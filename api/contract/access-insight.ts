@@ -98,17 +98,20 @@ export const accessInsightRoutes = {
     }),
   },
   'GET /api/access': {
-    summary: 'Why an agent can or cannot call a tool',
+    summary: 'Why an agent can or cannot call a tool or a model',
     access: 'agents.manage',
     scoped: true,
     query: z.object({
       agent: z.string(),
-      resource: z.string().describe('tool:<connector>/<tool>, or the name that agents call it by'),
+      resource: z
+        .string()
+        .describe('model:<id>, tool:<connector>/<tool>, or the name that agents call a tool by'),
     }),
     reply: z.object({
       agent: z.string(),
       team: z.string(),
-      tool: toolStanding,
+      tool: toolStanding.nullable(),
+      model: z.string().nullable().describe('Its id, if the resource is a model'),
       verdict,
       conditions: z.array(
         z.object({
@@ -122,7 +125,9 @@ export const accessInsightRoutes = {
       rules: z
         .array(rule)
         .nullable()
-        .describe('Those that cover the tool. Null without organization.settings.manage'),
+        .describe(
+          'Those that cover the tool. Null for a model, and without organization.settings.manage',
+        ),
     }),
   },
 } satisfies RouteTable;

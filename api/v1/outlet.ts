@@ -3,6 +3,9 @@ import type { ServerResponse } from 'node:http';
 import type { Outlet } from '../../core/models/dialects/dialect.ts';
 import { eventText, KEEP_ALIVE, openEventStream } from '../event-stream.ts';
 
+/** A caller that stops reading would hold its round, and the round's reservation, for ever. */
+const MAX_STALL_MS = 600_000;
+
 /** It opens with its first event, so that an error before then keeps its HTTP status. */
 export class HttpOutlet implements Outlet {
   readonly #response: ServerResponse;
@@ -23,7 +26,10 @@ export class HttpOutlet implements Outlet {
 
   drained(): Promise<unknown> | undefined {
     if (!this.#response.writableNeedDrain) return undefined;
-    return once(this.#response, 'drain', { signal: this.#hungUp }).catch(() => {});
+    const stall = setTimeout(() => this.#response.destroy(), MAX_STALL_MS).unref();
+    return once(this.#response, 'drain', { signal: this.#hungUp })
+      .catch(() => {})
+      .finally(() => clearTimeout(stall));
   }
 
   #write(text: string): void {

@@ -15,6 +15,7 @@ export const CONDITIONS = [
   'policy',
   'authority',
   'approval',
+  'price',
 ] as const;
 
 export const CONDITION_STATUSES = ['holds', 'fails', 'waits', 'unknown'] as const;
@@ -159,6 +160,6 @@ function approvalFor({ agent, connector, tool: { declaration } }: Question): Con
   };
 }
 
-function placeOf(row: { source: Source } | undefined, kind: string): string {
+export function placeOf(row: { source: Source } | undefined, kind: string): string {
   return row?.source === 'file' ? "in the organization's file" : `on the ${kind}'s page`;
 }

@@ -38,3 +38,14 @@ export function exhaustion(
   }
   return last;
 }
+
+/** What the agent is told. */
+export function noticeOf({ quota, retryAt }: Exhaustion): { message: string; seconds: number } {
+  const { on, calls, perSeconds } = quota;
+  const seconds = Math.max(1, Math.ceil((retryAt - Date.now()) / 1000));
+  const limit = `${calls} ${calls === 1 ? 'call' : 'calls'} in ${perSeconds} s`;
+  return {
+    message: `This ${on}'s limit of ${limit} is reached. Try again in ${seconds} s.`,
+    seconds,
+  };
+}

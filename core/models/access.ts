@@ -3,14 +3,26 @@ import { EVERYTHING, modelResource } from '../access/resources.ts';
 import type { Snapshot } from '../organization/snapshot.ts';
 import { ModelError } from './error.ts';
 
+/** The entries that grant the model, in each of the two lists that must. */
+export function grantsOfModel(
+  snapshot: Snapshot,
+  agent: Agent,
+  id: string,
+): Record<'allowance' | 'policy', string[]> {
+  const resource = modelResource(id);
+  const allowance = snapshot.teams.get(agent.team)?.allowance ?? [];
+  return {
+    allowance: allowance.includes(resource) ? [resource] : [],
+    policy: [EVERYTHING, resource].filter((entry) => agent.policy.includes(entry)),
+  };
+}
+
 /** @returns what keeps the agent from the model, in words for its record, if anything does */
 export function barrierToModel(snapshot: Snapshot, agent: Agent, id: string): string | undefined {
-  const resource = modelResource(id);
   if (!snapshot.models.get(id)) return 'There is no such model.';
-  if (!snapshot.teams.get(agent.team)?.allowance.includes(resource))
-    return "The model is not in the team's allowance.";
-  if (!agent.policy.includes(EVERYTHING) && !agent.policy.includes(resource))
-    return "The model is not in the agent's policy.";
+  const { allowance, policy } = grantsOfModel(snapshot, agent, id);
+  if (allowance.length === 0) return "The model is not in the team's allowance.";
+  if (policy.length === 0) return "The model is not in the agent's policy.";
   return undefined;
 }
 

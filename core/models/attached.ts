@@ -19,6 +19,14 @@ export interface Attached {
   unavailable: string[];
 }
 
+interface Signature {
+  description?: string;
+  parameters: JsonObject;
+}
+
+/** Shared, or every open stream would hold its own copy of every attached schema. */
+const signatures = new WeakMap<MatchedTool, Signature>();
+
 /** A tool that is out of reach is left out, so that one which drifts does not stop every call. */
 export function attachedTools(snapshot: Snapshot, agent: Agent, governed: Governed): Attached {
   const ids = new Set([...governed.attach, ...governed.autoExecute]);
@@ -50,13 +58,22 @@ export function offeredTools(
     const message = `Your tool ${clash.publicName} has the name of an attached tool; rename it.`;
     throw new ModelError(400, 'tool_name_clash', message, { param: 'tools' });
   }
-  const offers = tools.map(({ publicName, declaration }) => {
-    const { description, title, inputSchema } = objectOrEmpty(parseJson(declaration.definition));
-    // MCP lets a tool with no arguments leave out `properties`, and OpenAI does not.
-    const parameters = { properties: {}, ...objectOrEmpty(inputSchema) };
-    return dialect.offer(publicName, textOrNothing(description ?? title), parameters);
+  const offers = tools.map((tool) => {
+    const { description, parameters } = signatureOf(tool);
+    return dialect.offer(tool.publicName, description, parameters);
   });
   return [...own, ...offers];
+}
+
+function signatureOf(tool: MatchedTool): Signature {
+  let signature = signatures.get(tool);
+  if (signature) return signature;
+  const { description, title, inputSchema } = objectOrEmpty(parseJson(tool.declaration.definition));
+  // MCP lets a tool with no arguments leave out `properties`, and OpenAI does not.
+  const parameters = { properties: {}, ...objectOrEmpty(inputSchema) };
+  signature = { description: textOrNothing(description ?? title), parameters };
+  signatures.set(tool, signature);
+  return signature;
 }
 
 function toolsOf(snapshot: Snapshot, agent: Agent, resource: string): MatchedTool[] {

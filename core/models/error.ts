@@ -45,6 +45,10 @@ export class ModelError extends Error {
     return new ModelError(502, 'upstream_unavailable', message);
   }
 
+  static overgrown(): ModelError {
+    return new ModelError(413, 'body_too_large', 'The conversation has grown beyond 64 MiB.');
+  }
+
   static cancelled(): ModelError {
     return new ModelError(499, 'cancelled', 'The caller hung up before the answer was complete.');
   }

@@ -41,13 +41,10 @@ export async function withWholeHistory(
   const runIds = [...new Set(marks.flatMap((mark) => mark?.runId ?? []))];
   if (!previous && runIds.length === 0) return given;
 
-  const turns = new Map(
-    await Promise.all(
-      runIds
-        .slice(-MAX_RESTORED_TURNS)
-        .map(async (id) => [id, await runs.finalProgress(agent, id)] as const),
-    ),
-  );
+  const turns =
+    runIds.length > 0
+      ? await runs.finalProgress(agent, runIds.slice(-MAX_RESTORED_TURNS))
+      : new Map<string, Progress>();
   // Without the turn that is being answered, the model would ask for its tools a second time.
   const answered = marks.at(-1);
   if (answered && !turns.get(answered.runId)) throw ModelError.noSuchRun(dialect.historyField);
@@ -63,7 +60,7 @@ function restore(
   dialect: Dialect,
   items: Json[],
   marks: (Mark | undefined)[],
-  turns: Map<string, Progress | undefined>,
+  turns: Map<string, Progress>,
   presentId: string | undefined,
 ): Json[] {
   const present = new Set([presentId]);

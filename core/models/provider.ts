@@ -1,3 +1,5 @@
+import { finished } from 'node:stream/promises';
+import { StringDecoder } from 'node:string_decoder';
 import { createParser } from 'eventsource-parser';
 import getRawBody from 'raw-body';
 import { type Dispatcher, request } from 'undici';
@@ -13,12 +15,21 @@ const SILENCE_MS = 600_000;
 const TEST_TIMEOUT_MS = 30_000;
 const MAX_REPLY_BYTES = 32 * 1024 * 1024;
 const MAX_STREAM_BYTES = 256 * 1024 * 1024;
+/** Reading on after the last event keeps the connection for the next request. */
+const LAST_BYTES_MS = 1_000;
 const MAX_QUOTED_LENGTH = 500;
 const RETRY_HEADERS = ['retry-after', 'retry-after-ms'];
 
 export const DONE = '[DONE]';
 
-type Reply = Dispatcher.ResponseData;
+export type Reply = Dispatcher.ResponseData;
+
+interface EventReader {
+  /** @returns whether that was the last event */
+  take(event: JsonObject): boolean;
+  /** @returns a promise only while it can take no more */
+  drained(): Promise<unknown> | undefined;
+}
 
 /** One OpenAI-compatible API. All that it returns has its key masked. */
 export class Provider {
@@ -64,25 +75,45 @@ export class Provider {
     return this.#read(await textOf(reply, signal));
   }
 
-  async *events(reply: Reply, signal: AbortSignal): AsyncGenerator<JsonObject | typeof DONE> {
-    const arrived: string[] = [];
-    const parser = createParser({ onEvent: ({ data }) => data && arrived.push(data) });
-    const decoder = new TextDecoder();
+  /**
+   * Hands on each event in the turn that brought it. Iterators would cost several promises an
+   * event, which with hundreds of streams is most of the garbage.
+   * @returns whether the stream ended with `[DONE]`
+   */
+  async follow({ body }: Reply, signal: AbortSignal, reader: EventReader): Promise<boolean> {
+    const { promise: ended, resolve, reject } = Promise.withResolvers<boolean>();
+    let isOver = false;
+    const parser = createParser({
+      onEvent: ({ data }) => {
+        if (isOver || !data) return;
+        isOver = data === DONE || reader.take(this.#read(data));
+        if (isOver) resolve(data === DONE);
+      },
+    });
+    const decoder = new StringDecoder();
     let size = 0;
-    try {
-      for await (const bytes of reply.body.iterator({ destroyOnReturn: false })) {
-        if ((size += (bytes as Buffer).length) > MAX_STREAM_BYTES) throw tooLarge(MAX_STREAM_BYTES);
-        parser.feed(decoder.decode(bytes as Buffer, { stream: true }));
-        for (const data of arrived.splice(0)) yield data === DONE ? DONE : this.#read(data);
+    finished(body).then(() => resolve(false), reject);
+    body.on('data', (bytes: Buffer) => {
+      if (isOver) return;
+      try {
+        if ((size += bytes.length) > MAX_STREAM_BYTES) throw tooLarge(MAX_STREAM_BYTES);
+        parser.feed(decoder.write(bytes));
+      } catch (error) {
+        isOver = true;
+        return reject(error);
       }
+      const drained = isOver ? undefined : reader.drained();
+      if (!drained) return;
+      body.pause();
+      void drained.then(() => body.resume());
+    });
+    try {
+      return await ended;
     } catch (error) {
-      reply.body.destroy();
+      body.destroy();
       throw failureOf(error as Error, signal);
     } finally {
-      // Reading the last few bytes keeps the connection for the next request.
-      reply.body
-        .dump({ limit: MAX_STREAM_BYTES, signal: AbortSignal.timeout(1_000) })
-        .catch(() => {});
+      if (!body.destroyed) setTimeout(() => body.destroy(), LAST_BYTES_MS).unref();
     }
   }
 
@@ -110,7 +141,10 @@ export class Provider {
       const value = parseJson(text);
       // Google's errors come in an array.
       const object = Array.isArray(value) ? value[0] : value;
-      return isObject(object) ? this.#mask.json(object) : undefined;
+      if (!isObject(object)) return undefined;
+      // With no escapes, every string stands in the text as it is, and one search covers them all.
+      const isClean = !text.includes('\\') && this.#mask.text(text) === text;
+      return isClean ? object : this.#mask.json(object);
     } catch {
       return undefined;
     }

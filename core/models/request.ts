@@ -11,6 +11,23 @@ const DEFAULT_ROUNDS = 8;
 const MAX_ROUNDS = 100;
 const MAX_CHOICES = 128;
 
+/** Routers take these as further models to try, which the agent was not granted and does not pay for. */
+const ROUTING_FIELDS = ['models', 'fallbacks'];
+/** Providers written in Go ignore case, so `Model` there would replace the `model` that Sluice set. */
+const DECIDING_FIELDS = new Set([
+  ...ROUTING_FIELDS,
+  'model',
+  'n',
+  'max_tokens',
+  'max_completion_tokens',
+  'max_output_tokens',
+  'stream',
+  'stream_options',
+  'background',
+  'conversation',
+  'previous_response_id',
+]);
+
 const resources = z.array(policyEntry).max(1_000).nullish();
 
 const governedTools = z.strictObject({
@@ -33,6 +50,7 @@ export function readRequest(dialect: Dialect, body: JsonObject): Asked {
   const { model } = request;
   if (typeof model !== 'string' || !model)
     throw ModelError.invalid('model', 'Name a model; GET /v1/models lists those of this agent.');
+  checkNoOverrides(request);
   if (dialect.path === 'responses') checkResponses(request);
   else if (!Array.isArray(request.messages))
     throw ModelError.invalid('messages', 'messages must be an array.');
@@ -70,6 +88,17 @@ function readOptions(given: Json): z.output<typeof governedTools> {
   const [{ path, message }] = error.issues as [z.core.$ZodIssue];
   const param = ['governed_tools', ...path].join('.');
   throw ModelError.invalid(param, `${param}: ${message}.`);
+}
+
+function checkNoOverrides(request: JsonObject): void {
+  for (const field of Object.keys(request)) {
+    const folded = field.toUpperCase().toLowerCase();
+    if (folded !== field && DECIDING_FIELDS.has(folded))
+      throw ModelError.invalid(field, `Write ${field} as ${folded}.`);
+  }
+  const routing = ROUTING_FIELDS.find((field) => request[field]);
+  if (routing)
+    throw ModelError.invalid(routing, `Leave out ${routing}: a call uses only its one model.`);
 }
 
 function checkResponses({ input, background, conversation }: JsonObject): void {

@@ -2,6 +2,7 @@ import type { Agent } from '../access/model.ts';
 import { unreadiness } from '../calls/readiness.ts';
 import { withPlainNumbers } from '../json/transform.ts';
 import { type Json, type JsonObject, objectOrEmpty } from '../json/value.ts';
+import { noticeOf } from '../limits/model.ts';
 import type { CallRecord } from '../records/model.ts';
 import type { Services } from '../services.ts';
 import { isUnderCap } from '../spend/accounts.ts';
@@ -11,12 +12,11 @@ import { ModelError } from './error.ts';
 import { storedKey } from './manage.ts';
 import { Meter } from './meter.ts';
 import { DEFAULT_MAX_OUTPUT_TOKENS, type LanguageModel } from './model.ts';
-import { DONE, isEventStream, notThisApi, Provider } from './provider.ts';
+import { isEventStream, notThisApi, Provider, type Reply } from './provider.ts';
 import { countIn } from './request.ts';
-import type { Run } from './run.ts';
+import { MAX_CONVERSATION_BYTES, type Run } from './run.ts';
 import { SplitKeyGuard, textIn } from './split-key.ts';
 
-const MAX_REQUEST_BYTES = 64 * 1024 * 1024;
 /** Prose has about four bytes to a token, so an estimate errs on the side of the cap. */
 const BYTES_PER_TOKEN = 3;
 const MOST_TOKENS_BELIEVED = 1e9;
@@ -50,6 +50,8 @@ export class Round {
   readonly #meter: Meter;
   #state: 'unsent' | 'sent' | 'accepted' = 'unsent';
   readonly #bytes = { input: 0, output: 0 };
+  /** The output that was reserved for, under a cap. */
+  #mostOutput = 0;
 
   constructor(visit: Visit, run: Run, relay: Relay | undefined) {
     this.#visit = visit;
@@ -66,10 +68,12 @@ export class Round {
       const wasWorking = error.code === 'cancelled' || error.code === 'upstream_timeout';
       const isOwed = this.#state === 'accepted' || (this.#state === 'sent' && wasWorking);
       const outcome = this.#state === 'unsent' ? 'rejected' : 'failed';
-      await this.#meter.close(outcome, isOwed ? this.#tokens(undefined) : undefined, error);
+      // Of a reply that comes whole nothing was seen, so nothing says that it was short.
+      const unseen = wasWorking && !this.#relay ? this.#mostOutput : 0;
+      await this.#meter.close(outcome, isOwed ? this.#tokens({}, unseen) : undefined, error);
       throw error;
     });
-    const tokens = this.#tokens(answer.reply.usage);
+    const tokens = this.#tokens(objectOrEmpty(answer.reply.usage));
     if (answer.ending !== 'failed') await this.#meter.close('succeeded', tokens);
     else {
       const error = new ModelError(502, 'upstream_error', 'The provider reported an error.');
@@ -79,11 +83,32 @@ export class Round {
   }
 
   async #ask(request: JsonObject): Promise<Answer> {
-    const { services, dialect, body, signal } = this.#visit;
+    const { services, dialect, signal } = this.#visit;
     const { agent, model } = this.#admit();
+    this.#meter.chargeTo(agent, model.microsPerMillionTokens);
+    if (agent.rateLimit) await countAgainstLimit(services, agent);
     const provider = providerOf(services, model);
+    const response = await this.#send(request, agent, model, provider);
+    this.#state = 'accepted';
+    const relay = isEventStream(response) ? this.#relay : undefined;
+    const reply = relay
+      ? await this.#stream(relay, provider, response)
+      : await provider.whole(response, signal);
+    const reading = dialect.read(reply);
+    if (!reading) throw notThisApi();
+    this.#bytes.output ||= Buffer.byteLength(JSON.stringify(reading.items));
+    return { ...reading, reply, wasRelayed: relay !== undefined };
+  }
+
+  /** Apart from the reading of the reply, so that an open stream does not hold the request's text. */
+  async #send(
+    request: JsonObject,
+    agent: Agent,
+    model: LanguageModel,
+    provider: Provider,
+  ): Promise<Reply> {
+    const { services, dialect, body, signal } = this.#visit;
     const prices = model.microsPerMillionTokens;
-    this.#meter.chargeTo(agent, prices);
     const sent = {
       ...request,
       model: model.upstreamModel,
@@ -95,26 +120,16 @@ export class Round {
       const message = 'This agent is under a spend cap, and the model has no price.';
       throw new ModelError(403, 'price_unknown', message, { param: 'model' });
     }
-    const output = isCapped && prices?.output ? limitOutput(dialect, provider, model, sent) : 0;
+    if (isCapped && prices?.output) this.#mostOutput = limitOutput(dialect, provider, model, sent);
     const json = JSON.stringify(sent);
     this.#bytes.input = Buffer.byteLength(json);
-    if (this.#bytes.input > MAX_REQUEST_BYTES)
-      throw new ModelError(413, 'body_too_large', 'The conversation has grown beyond 64 MiB.');
+    if (this.#bytes.input > MAX_CONVERSATION_BYTES) throw ModelError.overgrown();
     // No token is shorter than a byte.
-    if (isCapped) await this.#meter.reserve({ input: this.#bytes.input, output });
+    if (isCapped) await this.#meter.reserve({ input: this.#bytes.input, output: this.#mostOutput });
     if (signal.aborted) throw ModelError.cancelled();
 
     this.#state = 'sent';
-    const response = await provider.post(dialect.path, json, signal);
-    this.#state = 'accepted';
-    const relay = isEventStream(response) ? this.#relay : undefined;
-    const reply = relay
-      ? await this.#stream(relay, provider, provider.events(response, signal))
-      : await provider.whole(response, signal);
-    const reading = dialect.read(reply);
-    if (!reading) throw notThisApi();
-    this.#bytes.output ||= Buffer.byteLength(JSON.stringify(reading.items));
-    return { ...reading, reply, wasRelayed: relay !== undefined };
+    return provider.post(dialect.path, json, signal);
   }
 
   /** Asked again for every round, since a run can outlast a key or a grant. */
@@ -132,36 +147,33 @@ export class Round {
     return { agent, model };
   }
 
-  async #stream(
-    relay: Relay,
-    { key }: Provider,
-    events: ReturnType<Provider['events']>,
-  ): Promise<JsonObject> {
-    const { dialect, outlet } = this.#visit;
-    const guard = new SplitKeyGuard(key);
-    let sawDone = false;
-    for await (const event of events) {
-      sawDone = event === DONE;
-      if (event === DONE) break;
-      const pieces = dialect.piecesOf(event);
-      for (const piece of pieces) this.#bytes.output += Buffer.byteLength(textIn(piece));
-      if (guard.push(event, pieces).some((cleared) => relay.pass(cleared))) break;
-      const drained = outlet?.drained();
-      if (drained) await drained;
-    }
+  async #stream(relay: Relay, provider: Provider, response: Reply): Promise<JsonObject> {
+    const { dialect, outlet, signal } = this.#visit;
+    const guard = new SplitKeyGuard(provider.key);
+    const sawDone = await provider.follow(response, signal, {
+      take: (event) => {
+        const pieces = dialect.piecesOf(event);
+        for (const piece of pieces) this.#bytes.output += Buffer.byteLength(textIn(piece));
+        return guard.push(event, pieces).some((cleared) => relay.pass(cleared));
+      },
+      drained: () => outlet?.drained(),
+    });
     for (const event of guard.flush()) relay.pass(event);
     const reply = relay.endRound(sawDone);
     if (reply) return reply;
     throw ModelError.badReply("The provider's stream ended before its answer was complete.");
   }
 
-  #tokens(usage: Json | undefined): CallRecord['tokens'] {
-    const reported = this.#visit.dialect.tokensIn(objectOrEmpty(usage));
+  #tokens(usage: JsonObject, unseenOutput = 0): CallRecord['tokens'] {
+    const reported = this.#visit.dialect.tokensIn(usage);
     const [input, output] = [believable(reported.input), believable(reported.output)];
-    if (input !== undefined && output !== undefined && input + output > 0) return { input, output };
+    if (input !== undefined && output !== undefined && input + output > 0) {
+      // Some providers bill reasoning as output, and count it only in the total.
+      return { input, output: Math.max(output, (believable(usage.total_tokens) ?? 0) - input) };
+    }
     return {
       input: input || Math.ceil(this.#bytes.input / BYTES_PER_TOKEN),
-      output: output || Math.ceil(this.#bytes.output / BYTES_PER_TOKEN),
+      output: output || unseenOutput || Math.ceil(this.#bytes.output / BYTES_PER_TOKEN),
       estimated: true,
     };
   }
@@ -171,6 +183,16 @@ export function asModelError({ log }: Services, error: unknown): ModelError {
   if (error instanceof ModelError) return error;
   log.error({ err: error }, 'A model call failed inside Sluice');
   return ModelError.unavailable('Sluice failed while it handled the call; its log has the cause.');
+}
+
+async function countAgainstLimit({ rateLimits }: Services, agent: Agent): Promise<void> {
+  const exhausted = await rateLimits.take(agent);
+  if (!exhausted) return;
+  const { message, seconds } = noticeOf(exhausted);
+  throw new ModelError(429, 'rate_limited', message, {
+    headers: { 'retry-after': String(seconds) },
+    provided: { type: 'requests' },
+  });
 }
 
 function providerOf(

@@ -4,6 +4,8 @@ import { isObject, type Json, type JsonObject } from '../json/value.ts';
 import type { Outcome } from '../records/model.ts';
 import type { Dialect, ModelCall } from './dialects/dialect.ts';
 
+export const MAX_CONVERSATION_BYTES = 64 * 1024 * 1024;
+
 /** Lists of resource ids, expanded afresh for each round. */
 export type Governed = { attach: string[]; autoExecute: string[]; maxRounds: number };
 

@@ -6,7 +6,7 @@ import type { Foundation } from '../services.ts';
 import { answerTo } from '../storage/database.ts';
 import { newId } from '../storage/ids.ts';
 import { ModelError } from './error.ts';
-import { hasEnded, type Progress, type Run, type Start } from './run.ts';
+import { hasEnded, MAX_CONVERSATION_BYTES, type Progress, type Run, type Start } from './run.ts';
 
 const A_WEEK_MS = 7 * 24 * 3_600_000;
 const LEASE_MS = 15_000;
@@ -19,6 +19,8 @@ interface Row {
   agentUid: string;
   /** The payload with its latest progress. */
   progress: string;
+  /** What it adds to a conversation. */
+  turnBytes: number;
   hasEnded: boolean;
   /** The one request that may advance it. */
   lease?: { holder: string; until: Date };
@@ -30,6 +32,7 @@ const rowSchema = new Schema<Row>(
     _id: String,
     agentUid: String,
     progress: String,
+    turnBytes: Number,
     hasEnded: Boolean,
     lease: Schema.Types.Mixed,
     expiresAt: { type: Date, expires: 0 },
@@ -58,24 +61,24 @@ export class Runs {
   async add(agent: Agent, { id, start, progress }: Run): Promise<void> {
     const { payloads, settings } = this.#foundation;
     const expiresAt = new Date(Date.now() + Math.max(A_WEEK_MS, 2 * settings.approvalExpiryMs));
-    const [name] = await Promise.all([
+    const [written] = await Promise.all([
       this.#writeProgress(id, progress, expiresAt),
       answerTo(payloads.write(startPayload(id), start, undefined, expiresAt)),
     ]);
-    const row = {
-      _id: id,
-      agentUid: agent.uid,
-      progress: name,
-      hasEnded: hasEnded(progress),
-      expiresAt,
-    };
+    const row = { _id: id, agentUid: agent.uid, ...written, expiresAt };
     await answerTo(this.#rows.insertMany([row], { lean: true }));
   }
 
-  /** @returns nothing unless it is stored and has ended */
-  async finalProgress(agent: Agent, id: string): Promise<Progress | undefined> {
-    const row = await this.#find(agent, id);
-    return row?.hasEnded ? this.#read<Progress>(row.progress) : undefined;
+  /** Of those that are stored and have ended, by id. */
+  async finalProgress(agent: Agent, ids: string[]): Promise<Map<string, Progress>> {
+    const filter = { ...openTo(agent), _id: { $in: ids }, hasEnded: true };
+    const rows = await answerTo(this.#rows.find(filter).lean());
+    // A request of a few kilobytes can name gigabytes, so this is asked before any is read.
+    if (rows.reduce((sum, row) => sum + row.turnBytes, 0) > MAX_CONVERSATION_BYTES)
+      throw ModelError.overgrown();
+    const read = async ({ _id, progress }: Row) =>
+      [_id, await this.#read<Progress>(progress)] as const;
+    return new Map(await Promise.all(rows.map(read)));
   }
 
   async ended(agent: Agent, id: string): Promise<Run | 'not yet' | undefined> {
@@ -111,13 +114,13 @@ export class Runs {
     const renewing = setInterval(renew, RENEW_MS).unref();
     let latest = first;
     const save = async (leaseChange: object) => {
-      const name = await this.#writeProgress(id, progress, expiresAt);
-      const change = { progress: name, hasEnded: hasEnded(progress), ...leaseChange };
+      const written = await this.#writeProgress(id, progress, expiresAt);
+      const change = { ...written, ...leaseChange };
       const { matchedCount } = await answerTo(this.#rows.updateOne(isHeld, change));
       if (matchedCount === 0) throw ModelError.unavailable('Another request took the run over.');
       // What is not removed here expires with the run.
       this.#foundation.payloads.remove(latest).catch(() => {});
-      latest = name;
+      latest = written.progress;
     };
     return {
       save: () => save({ ...leaseFor(holder), hasEnded: false }),
@@ -129,8 +132,7 @@ export class Runs {
   }
 
   #find(agent: Agent, _id: string): Promise<Row | null> {
-    const filter = { _id, agentUid: agent.uid, expiresAt: { $gt: new Date() } };
-    return answerTo(this.#rows.findOne(filter).lean());
+    return answerTo(this.#rows.findOne({ ...openTo(agent), _id }).lean());
   }
 
   async #load({ _id: id, progress: name }: Row): Promise<Run> {
@@ -147,11 +149,20 @@ export class Runs {
     return value as Value;
   }
 
-  async #writeProgress(id: string, progress: Progress, expiresAt: Date): Promise<string> {
+  async #writeProgress(
+    id: string,
+    progress: Progress,
+    expiresAt: Date,
+  ): Promise<Pick<Row, 'progress' | 'turnBytes' | 'hasEnded'>> {
     const name = `run/${id}/progress/${newId()}`;
     await answerTo(this.#foundation.payloads.write(name, progress, undefined, expiresAt));
-    return name;
+    const turnBytes = Buffer.byteLength(JSON.stringify(progress.turn));
+    return { progress: name, turnBytes, hasEnded: hasEnded(progress) };
   }
+}
+
+function openTo({ uid }: Agent) {
+  return { agentUid: uid, expiresAt: { $gt: new Date() } };
 }
 
 function startPayload(id: string): string {

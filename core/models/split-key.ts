@@ -3,7 +3,9 @@ import type { Piece } from './dialects/dialect.ts';
 
 const MARK = '[secret]';
 /** Ordinary words end in a key's first letters, and must not wait for it. */
-const TELLING_LENGTH = 6;
+const TELLING_LENGTH = 3;
+/** A shorter key turns up inside ordinary words. */
+const SHORTEST_KEY = 8;
 
 interface Tail {
   /** The end of a text so far, for as long as the key begins with it. */
@@ -13,7 +15,7 @@ interface Tail {
 
 /**
  * Masks a key that a stream spells out over several events. Events wait only while a text ends in
- * the start of the key, so that no more than its first few characters ever get out.
+ * the start of the key, so that no more than its first two characters ever get out.
  */
 export class SplitKeyGuard {
   readonly #key: string;
@@ -21,13 +23,14 @@ export class SplitKeyGuard {
   readonly #waiting: JsonObject[] = [];
 
   constructor(key = '') {
-    this.#key = key.length > TELLING_LENGTH ? key : '';
+    this.#key = key.length >= SHORTEST_KEY ? key : '';
   }
 
   /** @returns the events that may go on now, in their order */
   push(event: JsonObject, pieces: Piece[]): JsonObject[] {
     if (!this.#key) return [event];
     for (const piece of pieces) this.#follow(piece);
+    if (this.#tails.size + this.#waiting.length === 0) return [event];
     this.#waiting.push(event);
     const isInDoubt = this.#tails.values().some(({ text }) => text.length >= TELLING_LENGTH);
     return isInDoubt ? [] : this.flush();

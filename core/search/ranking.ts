@@ -1,5 +1,5 @@
 import { parseJson } from '../json/parse.ts';
-import { objectOrEmpty, textOrNothing } from '../json/value.ts';
+import { type Json, objectOrEmpty, textOrNothing } from '../json/value.ts';
 import type { MatchedTool } from '../tools/model.ts';
 import { termsOf } from './terms.ts';
 import type { Concept } from './vocabulary.ts';
@@ -25,6 +25,9 @@ interface Entry {
   hash: string;
   terms: string[];
   nameTerms: string[];
+  /** Tallies of the search under way, and 0 between searches. Maps would cost ten times as much. */
+  fit: number;
+  score: number;
 }
 
 /** An inverted index in which a request's concept counts once, however many of its terms match. */
@@ -32,23 +35,23 @@ export class Ranking {
   readonly #entries = new Map<string, Entry>();
   readonly #postings = new Map<string, Map<Entry, number>>();
 
-  /** Drops every tool that is not among these, by id and hash. */
-  retain(hashes: Map<string, string>): void {
-    for (const entry of this.#entries.values()) {
-      if (hashes.get(entry.id) === entry.hash) continue;
-      this.#entries.delete(entry.id);
-      for (const term of entry.terms) {
-        const posting = this.#postings.get(term);
-        if (posting?.delete(entry) && posting.size === 0) this.#postings.delete(term);
-      }
+  /** Makes these the indexed tools, in a step for each one that comes, goes or changes. */
+  *become(tools: MatchedTool[]): Generator<void> {
+    const hashes = new Map(tools.map((tool) => [tool.id, tool.declaration.hash]));
+    for (const entry of this.#entries.values())
+      if (hashes.get(entry.id) !== entry.hash) yield this.#remove(entry);
+    for (const tool of tools) if (!this.#entries.has(tool.id)) yield this.#add(tool);
+  }
+
+  #remove(entry: Entry): void {
+    this.#entries.delete(entry.id);
+    for (const term of entry.terms) {
+      const posting = this.#postings.get(term);
+      if (posting?.delete(entry) && posting.size === 0) this.#postings.delete(term);
     }
   }
 
-  has(id: string): boolean {
-    return this.#entries.has(id);
-  }
-
-  add(tool: MatchedTool): void {
+  #add(tool: MatchedTool): void {
     const weights = weightsOf(tool);
     const ofConnector = new Set(termsOf(tool.connector));
     const entry = {
@@ -56,6 +59,8 @@ export class Ranking {
       hash: tool.declaration.hash,
       terms: [...weights.keys()],
       nameTerms: termsOf(tool.name, true).filter((term) => !ofConnector.has(term)),
+      fit: 0,
+      score: 0,
     };
     this.#entries.set(tool.id, entry);
     for (const [term, weight] of weights) {
@@ -64,49 +69,72 @@ export class Ranking {
     }
   }
 
-  /** @returns the ids of the tools that match at all, best first */
-  rank(concepts: Concept[]): string[] {
-    const scores = new Map<Entry, number>();
-    for (const concept of concepts) {
-      const fits = this.#fitsOf(concept);
-      const spread = fits.values().reduce((sum, fit) => sum + fit, 0);
-      const rarity = Math.log(1 + this.#entries.size / (spread + 1));
-      for (const [entry, fit] of fits) scores.set(entry, (scores.get(entry) ?? 0) + fit * rarity);
-    }
+  /** @returns the ids of the best tools that match at all and are wanted, best first */
+  best(concepts: Concept[], limit: number, isWanted: (id: string) => boolean): string[] {
     const asked = new Set(concepts.flatMap((concept) => [...concept.keys()]));
-    return Array.from(scores, ([{ id, nameTerms }, score]) => {
+    const best: { id: string; score: number }[] = [];
+    for (const entry of this.#score(concepts)) {
+      const { id, nameTerms } = entry;
       const named = nameTerms.filter((term) => asked.has(term)).length / (nameTerms.length || 1);
-      return { id, score: score * (1 + NAME_BONUS * named) };
-    })
-      .toSorted((a, b) => b.score - a.score || (a.id < b.id ? -1 : 1))
-      .map(({ id }) => id);
+      const score = entry.score * (1 + NAME_BONUS * named);
+      entry.score = 0;
+      const place =
+        best.findLastIndex((one) => (one.score - score || (one.id < id ? 1 : 0)) > 0) + 1;
+      if (place >= limit || !isWanted(id)) continue;
+      best.splice(place, 0, { id, score });
+      best.splice(limit);
+    }
+    return best.map(({ id }) => id);
   }
 
-  #fitsOf(concept: Concept): Map<Entry, number> {
-    const fits = new Map<Entry, number>();
-    for (const [term, closeness] of concept) {
-      for (const [entry, weight] of this.#postings.get(term) ?? [])
-        fits.set(entry, Math.max(fits.get(entry) ?? 0, closeness * weight));
+  /** @returns the entries that it gave a score */
+  #score(concepts: Concept[]): Entry[] {
+    const scored: Entry[] = [];
+    for (const concept of concepts) {
+      const fitting = this.#fit(concept);
+      const spread = fitting.reduce((sum, { fit }) => sum + fit, 0);
+      const rarity = Math.log(1 + this.#entries.size / (spread + 1));
+      for (const entry of fitting) {
+        if (entry.score === 0) scored.push(entry);
+        entry.score += entry.fit * rarity;
+        entry.fit = 0;
+      }
     }
-    return fits;
+    return scored;
   }
+
+  /** @returns the entries that it gave a fit */
+  #fit(concept: Concept): Entry[] {
+    const fitting: Entry[] = [];
+    for (const [term, closeness] of concept) {
+      this.#postings.get(term)?.forEach((weight, entry) => {
+        if (entry.fit === 0) fitting.push(entry);
+        entry.fit = Math.max(entry.fit, closeness * weight);
+      });
+    }
+    return fitting;
+  }
+}
+
+function indexedPart(text: Json | undefined): string {
+  return textOrNothing(text)?.slice(0, MAX_INDEXED_LENGTH) ?? '';
 }
 
 function weightsOf({ name, connector, declaration }: MatchedTool): Map<string, number> {
   const { title, annotations, description, inputSchema } = objectOrEmpty(
     parseJson(declaration.definition),
   );
-  const prose = textOrNothing(description)?.slice(0, MAX_INDEXED_LENGTH) ?? '';
+  const prose = indexedPart(description);
   const parameters = Object.entries(objectOrEmpty(objectOrEmpty(inputSchema).properties))
     .map(([key, schema]) => `${key} ${textOrNothing(objectOrEmpty(schema).description) ?? ''}`)
     .join(' ');
   const places: Record<keyof typeof WEIGHTS, string[]> = {
     name: termsOf(name, true),
     connector: termsOf(connector),
-    title: termsOf(textOrNothing(title ?? objectOrEmpty(annotations).title) ?? ''),
+    title: termsOf(indexedPart(title ?? objectOrEmpty(annotations).title)),
     summary: termsOf(prose.trim().split(/\.\s|\n/, 1)[0] ?? '').slice(0, SUMMARY_TERMS),
     description: termsOf(prose),
-    parameters: termsOf(parameters.slice(0, MAX_INDEXED_LENGTH), true),
+    parameters: termsOf(indexedPart(parameters), true),
   };
   const weights = new Map<string, number>();
   for (const [place, terms] of Object.entries(places)) {

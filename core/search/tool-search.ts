@@ -6,8 +6,8 @@ import { isMatched, type MatchedTool, type Tool } from '../tools/model.ts';
 import { Ranking } from './ranking.ts';
 import { conceptsOf } from './vocabulary.ts';
 
-/** Indexing gives way to calls this often. */
-const SLICE_MS = 5;
+/** Indexing gives way this often. A call needs several turns, and waits for a slice in each. */
+const SLICE_MS = 1;
 
 /** One index of all approved tools, built on first use and from then on only corrected. */
 export class ToolSearch {
@@ -27,24 +27,18 @@ export class ToolSearch {
       await (this.#updating ??= this.#update().finally(() => (this.#updating = undefined)));
     const isCallable = (tool?: Tool): tool is MatchedTool =>
       !!tool && mayCall(snapshot, agent, tool);
-    const named = [snapshot.toolsByPublicName.one(query.trim())].filter(isCallable);
+    const named = snapshot.toolsByPublicName.one(query.trim());
     const ranked = this.#ranking
-      .rank(conceptsOf(query))
-      .values()
-      .map((id) => snapshot.tools.get(id))
-      .filter(isCallable)
-      .take(limit);
-    return [...new Set([...named, ...ranked])].slice(0, limit);
+      .best(conceptsOf(query), limit, (id) => isCallable(snapshot.tools.get(id)))
+      .map((id) => snapshot.tools.get(id));
+    return [...new Set([named, ...ranked])].filter(isCallable).slice(0, limit);
   }
 
   async #update(): Promise<void> {
     const { revision } = this.#snapshot;
     const tools = this.#snapshot.tools.all().filter(isMatched);
-    this.#ranking.retain(new Map(tools.map((tool) => [tool.id, tool.declaration.hash])));
     let sliceEnd = performance.now() + SLICE_MS;
-    for (const tool of tools) {
-      if (this.#ranking.has(tool.id)) continue;
-      this.#ranking.add(tool);
+    for (const _ of this.#ranking.become(tools)) {
       if (performance.now() < sliceEnd) continue;
       await nextTurn();
       sliceEnd = performance.now() + SLICE_MS;

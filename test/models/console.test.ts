@@ -37,6 +37,10 @@ test('an admin adds, tests, edits and grants a model', { timeout: 180_000 }, asy
     micros_per_million_tokens: { input: 150_000, output: 600_000 },
   });
 
+  await page.goto(`/access?agent=${agent.name}&resource=model:small`);
+  await page.shows("Add model:small to the allowance on the team's page.");
+  await expectSound(page, 'access to a model');
+
   await page.goto(`/teams/${agent.team}`);
   await page.field('small').check();
   await page.button('Save allowance').click();

@@ -1,16 +1,15 @@
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { applyConfig } from '../support/config.ts';
+import { applyConfig, saveFile } from '../support/config.ts';
 import { sluiceForFile } from '../support/scene.ts';
 import { allDocuments, searchable } from '../support/traces.ts';
 import { textResult } from '../support/upstream.ts';
+import { eventText } from './provider.ts';
 import { failureOf, PRICES, PROVIDER_KEY, QUESTION, setModelScene, WAYS } from './scene.ts';
 
-const sluice = await sluiceForFile();
+const rules = [{ id: 'no-export', action: 'block', match: { regex: 'export all' } }];
+const sluice = await sluiceForFile({ env: { SLUICE_CONFIG: saveFile({ rules }) } });
 const { admin } = sluice;
-await applyConfig(sluice, {
-  rules: [{ id: 'no-export', action: 'block', match: { regex: 'export all' } }],
-});
 
 const [CHAT, CHAT_STREAMED, RESPONSES, RESPONSES_STREAMED] = WAYS;
 const BIG = '9007199254740993';
@@ -212,7 +211,7 @@ describe.each(WAYS)('$name', (way) => {
 
     const answer = await scene.ask();
     expect(way.streams ? answer.streamed : answer.text).toMatch(
-      /^My key is (sk-te)?\[secret\], so there\.$/,
+      /^My key is \[secret\], so there\.$/,
     );
     expect(text + JSON.stringify(answer)).not.toContain(PROVIDER_KEY.slice(0, 8));
   });
@@ -282,6 +281,10 @@ describe.each(WAYS)('$name', (way) => {
     expect(tokens.estimated).toBe(true);
     expect(cost).toBeGreaterThan(0);
     expect(await scene.spent()).toBe(120 + cost);
+
+    scene.script({ text: 'Thought over.', usage: { input: 100, output: 10, total: 150 } });
+    await scene.ask({ [way.limit]: 50 });
+    expect(await scene.spent()).toBe(120 + cost + 200);
   });
 
   test('a client that hangs up stops the loop before the next dispatch', async () => {
@@ -332,6 +335,38 @@ describe.each(WAYS.filter(({ streams }) => streams))('$name', (way) => {
     });
     expect(await scene.ask()).toMatchObject({ streamed: 'Whole.', calls: { length: 2 } });
   });
+});
+
+test('hanging up on a reply that comes whole does not free its output from the cap', async () => {
+  const hangUp = new AbortController();
+  await using scene = await setModelScene(sluice, CHAT, { model: priced, agent: capOf(1e6) });
+  scene.script(() => new Promise(() => hangUp.abort()));
+  await failureOf(scene.ask({ max_tokens: 700 }, { signal: hangUp.signal }));
+  await expect.poll(scene.records).toMatchObject([{ tokens: { output: 700, estimated: true } }]);
+  expect(await scene.spent()).toBeGreaterThan(1_400);
+});
+
+test("rounds count against the agent's rate limit, and a run that meets it can be resumed", async () => {
+  const limitOf = (calls) => ({ rate_limit: { calls, per_seconds: 600 } });
+  await using scene = await setModelScene(sluice, CHAT, { agent: limitOf(2) });
+  scene.script({ calls: [[scene.names.look]] }, { text: 'Done.' });
+  const limited = await failureOf(scene.run({}, { retries: 2 }));
+  expect(limited).toMatchObject({ status: 429, code: 'rate_limited' });
+  expect(Number(limited.headers.get('retry-after'))).toBeGreaterThan(0);
+  await admin.patch(`/api/agents/${scene.agent.name}`, limitOf(3));
+  expect(await scene.resume(limited.error.run_id)).toMatchObject({ text: 'Done.' });
+  expect([scene.ran(), scene.provider.requests.length]).toEqual([['look'], 2]);
+});
+
+test('a stream larger than its buffers arrives whole, and an escaped key is masked', async () => {
+  await using scene = await setModelScene(sluice, CHAT_STREAMED);
+  const content = 'é😀'.repeat(100_000);
+  const event = (delta, finish_reason) => eventText({ choices: [{ delta, finish_reason }] });
+  const escapedKey = event({ content: PROVIDER_KEY }).replace('sk-', '\\u0073k-');
+  const body = event({ content }).repeat(2) + escapedKey + event({}, 'stop');
+  scene.script({ status: 200, headers: { 'content-type': 'text/event-stream' }, body });
+  const { text } = await scene.ask();
+  expect(text === `${content}${content}[secret]`).toBe(true);
 });
 
 test('a chat stream has a usage chunk only if it asked for one, and is metered either way', async () => {
@@ -386,6 +421,13 @@ test('previous_response_id continues with every result, and only for its own age
       status: 404,
     });
   expect(scene.provider.requests).toHaveLength(3);
+
+  // Turns too large to send are refused by their stored size, unread.
+  const huge = { $set: { turnBytes: 2 ** 30, progress: 'unreadable' } };
+  await sluice.withDatabase((database) =>
+    database.collection('runs').updateOne({ _id: first.governed.run_id }, huge),
+  );
+  expect(await failureOf(scene.ask({ input }))).toMatchObject({ status: 413 });
 });
 
 test('reasoning goes back to the model with its call, and is not left stranded in the output', async () => {
@@ -452,6 +494,12 @@ test('a model that is not granted answers like one that does not exist', async (
 
   await admin.patch(`/api/agents/${scene.agent.name}`, { policy: ['*'], ...capOf(1e6) });
   expect(await failureOf(scene.ask())).toMatchObject({ status: 403, code: 'price_unknown' });
+  expect(
+    await admin.get(`/api/access?agent=${scene.agent.name}&resource=model:${scene.model}`),
+  ).toMatchObject({
+    verdict: 'deny',
+    conditions: [{ status: 'holds' }, { grants: ['*'] }, { condition: 'price', status: 'fails' }],
+  });
   expect(scene.provider.requests).toEqual([]);
 });
 
@@ -462,6 +510,9 @@ test('a request that cannot be served names its fault, and reaches no provider',
     [{ model: undefined }, 'model'],
     [{ messages: 'Hello' }, 'messages'],
     [{ stream: 'yes' }, 'stream'],
+    [{ Model: 'dearer' }, 'Model'],
+    [{ max_tokenſ: 1e6 }, 'max_tokenſ'],
+    [{ models: ['dearer'] }, 'models'],
     [{ governed_tools: { autoExecute: [] } }, 'governed_tools'],
     [{ governed_tools: { attach: ['crm__look'] } }, 'governed_tools.attach.0'],
     [{ governed_tools: { max_rounds: 0 } }, 'governed_tools.max_rounds'],

@@ -18,7 +18,7 @@ function chatReply({ text, calls, usage, cut, extra }, serial) {
   const counted = usage && {
     prompt_tokens: usage.input,
     completion_tokens: usage.output,
-    total_tokens: usage.input + usage.output,
+    total_tokens: usage.total ?? usage.input + usage.output,
   };
   const message = { role: 'assistant', content: text || null };
   if (calls.length > 0) message.tool_calls = toolCalls;
@@ -72,7 +72,7 @@ function responsesReply({ text, reasons, calls, usage, cut, extra }, serial) {
     usage: usage && {
       input_tokens: usage.input,
       output_tokens: usage.output,
-      total_tokens: usage.input + usage.output,
+      total_tokens: usage.total ?? usage.input + usage.output,
     },
     ...extra,
   };

@@ -20,11 +20,12 @@ function streamed(text, cuts) {
 const cuts = fc.array(fc.nat(), { maxLength: 40 });
 const textOf = (...parts) => fc.array(fc.constantFrom(...parts)).map((chosen) => chosen.join(''));
 
-test('however a stream is cut, no more than the first characters of the key get out', async () => {
+test('however a stream is cut, no more than two characters of the key get out', async () => {
   await fc.assert(
     fc.property(textOf(KEY, 'sk-', ' ', 's'), cuts, (text, at) => {
       const result = streamed(text, at);
       expect(result).not.toMatch(/\d/);
+      if (!text.replaceAll(KEY, '').includes('k')) expect(result).not.toContain('-');
       expect(result.split('[secret]')).toHaveLength(text.split(KEY).length);
     }),
   );

@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
 import { ERAS, officialClient, wireClient } from '../support/agent.ts';
-import { applyConfig } from '../support/config.ts';
+import { saveFile } from '../support/config.ts';
 import { setScene, sluiceForFile, textOf } from '../support/scene.ts';
 import { actionTool, readTool } from '../support/upstream.ts';
 
-const sluice = await sluiceForFile();
+const rules = [{ id: 'no-all', action: 'block', match: { regex: 'everything' } }];
+const sluice = await sluiceForFile({ env: { SLUICE_CONFIG: saveFile({ rules }) } });
 const { admin } = sluice;
 const [SEARCH, CALL] = ['sluice__search_tools', 'sluice__call_tool'];
 
@@ -55,9 +56,6 @@ test.each(ERAS)('a %s client searches, and calls what it found', async (era) => 
 });
 
 test('a call through search is governed as the real tool', async () => {
-  await applyConfig(sluice, {
-    rules: [{ id: 'no-all', action: 'block', match: { regex: 'everything' } }],
-  });
   await using scene = await shop();
   const call = (tool, args) =>
     scene.mcp.call(CALL, { name: `${scene.name}__${tool}`, arguments: args });

@@ -1,4 +1,4 @@
-import type { Exhaustion } from '../../limits/model.ts';
+import { type Exhaustion, noticeOf } from '../../limits/model.ts';
 import type { Step } from '../call.ts';
 import { type Ending, gatewayUnavailable, refusal } from '../ending.ts';
 
@@ -16,12 +16,7 @@ export const limitRate: Step = (call, { log, rateLimits }) => {
   );
 };
 
-function rateLimited({ quota: { on, calls, perSeconds }, retryAt }: Exhaustion): Ending {
-  const seconds = Math.max(1, Math.ceil((retryAt - Date.now()) / 1000));
-  const limit = `${calls} ${calls === 1 ? 'call' : 'calls'} in ${perSeconds} s`;
-  return refusal(
-    'rate_limited',
-    `This ${on}'s limit of ${limit} is reached. Try again in ${seconds} s.`,
-    { data: { retry_after_s: seconds } },
-  );
+function rateLimited(exhausted: Exhaustion): Ending {
+  const { message, seconds } = noticeOf(exhausted);
+  return refusal('rate_limited', message, { data: { retry_after_s: seconds } });
 }

@@ -54,7 +54,7 @@ async function score(sluice, folder) {
   ]);
 
   const rows = [];
-  for (const set of ['first', 'second']) {
+  for (const set of ['first', 'second', 'blind']) {
     const text = readFileSync(new URL(`../../search/requests-${set}.txt`, import.meta.url), 'utf8');
     const ranks = [];
     for (const line of text.split('\n').filter((one) => /^[^#]/.test(one))) {

@@ -20,8 +20,10 @@
   };
 
   const { access }: { access: Reply<'GET /api/access'> } = $props();
+  const { tool, model } = $derived(access);
+  const kind = $derived(tool ? 'tool' : 'model');
   const connector = $derived(
-    managesSettings() ? `/connectors/${access.tool.connector}` : toolAddress(access.tool),
+    tool && (managesSettings() ? `/connectors/${tool.connector}` : toolAddress(tool)),
   );
   const agent = $derived(`/agents/${access.agent}`);
   const subjects = $derived({
@@ -32,13 +34,14 @@
     policy: { label: 'Policy', href: agent },
     authority: { label: 'Authority', href: agent },
     approval: { label: 'Approval', href: connector },
+    price: { label: 'Price', href: `/models/${model}` },
   });
   const failures = $derived(access.conditions.filter(({ status }) => status === 'fails').length);
 </script>
 
 <div aria-live="polite">
   {#if access.verdict === 'deny'}
-    <Notice tone="danger" title="{access.agent} cannot call this tool">
+    <Notice tone="danger" title="{access.agent} cannot call this {kind}">
       {count(failures, 'condition')} must change first.
     </Notice>
   {:else if access.verdict === 'approve'}
@@ -46,8 +49,8 @@
       Each call waits until a person approves it.
     </Notice>
   {:else}
-    <Notice tone="success" title="{access.agent} can call this tool">
-      A call runs at once, unless a rule, a rate limit or a spend cap stops it.
+    <Notice tone="success" title="{access.agent} can call this {kind}">
+      A call runs at once, unless {tool ? 'a rule, ' : ''}a rate limit or a spend cap stops it.
     </Notice>
   {/if}
 </div>

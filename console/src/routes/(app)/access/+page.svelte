@@ -17,16 +17,17 @@
 
   const agents = readAll('GET /api/agents');
   const tools = readAll('GET /api/tools');
+  const models = readAll('GET /api/models');
   const query = read('GET /api/access', () => ({ query: { agent, resource }, enabled: isAsked }));
 
   const byName = $derived((agents.data ?? []).toSorted((a, b) => a.name.localeCompare(b.name)));
   // The address may name the tool as agents call it.
-  const chosen = $derived(query.data?.tool.resource ?? resource);
+  const chosen = $derived(query.data?.tool?.resource ?? resource);
 </script>
 
-<PageHeader title="Access check" description="Why an agent can, or cannot, call a tool.">
+<PageHeader title="Access check" description="Why an agent can, or cannot, call a tool or a model.">
   {#if isAsked && query.data}
-    {#if query.data.tool.eligible}<Button href={toolAddress(query.data.tool)}>
+    {#if query.data.tool?.eligible}<Button href={toolAddress(query.data.tool)}>
         Open tool
       </Button>{/if}
     {#if canOver('requests.read', byName.find(({ name }) => name === agent) ?? {})}
@@ -52,12 +53,15 @@
     {/each}
   </SelectField>
   <SelectField
-    label="Tool"
+    label="Tool or model"
     value={chosen}
-    error={tools.error?.message}
+    error={(tools.error ?? models.error)?.message}
     onchange={(event) => setAddressValue('resource', event.currentTarget.value)}
   >
-    <option value="">Choose a tool</option>
+    <option value="">Choose a tool or a model</option>
+    {#each models.data ?? [] as model (model.resource)}
+      <option value={model.resource}>{model.id} (model)</option>
+    {/each}
     {#each tools.data ?? [] as tool (tool.resource)}
       <option value={tool.resource}>{tool.connector}/{tool.name}</option>
     {/each}
@@ -71,7 +75,7 @@
 {:else}
   <EmptyState
     icon={KeyRound}
-    title="Choose an agent and a tool"
+    title="Choose an agent, and a tool or a model"
     description="You get each condition that a call must meet, and what to change where one does not hold."
   />
 {/if}
