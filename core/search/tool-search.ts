@@ -38,7 +38,8 @@ export class ToolSearch {
     const { revision } = this.#snapshot;
     const tools = this.#snapshot.tools.all().filter(isMatched);
     let sliceEnd = performance.now() + SLICE_MS;
-    for (const _ of this.#ranking.become(tools)) {
+    const steps = this.#ranking.become(tools);
+    while (!steps.next().done) {
       if (performance.now() < sliceEnd) continue;
       await nextTurn();
       sliceEnd = performance.now() + SLICE_MS;

@@ -12,11 +12,12 @@ export async function startModelServer() {
   return { url: `http://127.0.0.1:${port}`, [Symbol.dispose]: () => child.kill() };
 }
 
-let gathered = 0;
+const allBegun = Promise.withResolvers();
+let begun = 0;
 
 /**
  * A request's `bench` field says what to answer: `{ text, gapMs, call, gather }`. A stream with
- * `gather` repeats its first word until that many have begun.
+ * `gather` waits after its first word until that many have begun.
  */
 async function answer(request, response) {
   const body = JSON.parse(await readText(request));
@@ -29,10 +30,11 @@ async function answer(request, response) {
   );
   if (!body.stream) return response.end(JSON.stringify(whole));
   response.writeHead(200, { 'content-type': 'text/event-stream' });
-  if (gather) gathered++;
-  for (let at = 0; at < events.length; at += at === 1 && gathered < gather ? 0 : 1) {
+  if (gather && ++begun === gather) allBegun.resolve();
+  for (const [position, event] of events.entries()) {
     if (response.destroyed) return undefined;
-    response.write(eventText(events[at]));
+    response.write(eventText(event));
+    if (gather && position === 1) await allBegun.promise;
     if (gapMs) await sleep(gapMs);
   }
   return response.end();
