@@ -57,7 +57,7 @@ async function play(sluice, { scenario, url, context }) {
   };
   const added = await admin.addConnector(
     { url },
-    scenario.startsWith('auth/') ? { auth: 'oauth', oauth } : {},
+    { timeout_s: 120, ...(scenario.startsWith('auth/') && { auth: 'oauth', oauth }) },
   );
   const path = `/api/connectors/${added.name}`;
   let authorizeUrl = added.authorize_url;
