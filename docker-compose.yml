@@ -24,6 +24,7 @@ x-sluice: &sluice
     MONGODB_URI: mongodb://sluice:${MONGODB_PASSWORD:?run deploy/write-env}@mongodb:27017/sluice?authSource=admin&replicaSet=sluice
     TEMPORAL_ADDRESS: temporal:7233
     TEMPORAL_NAMESPACE: sluice
+    SLUICE_TEMPORAL_UI_URL: http://127.0.0.1:${TEMPORAL_UI_PORT:-8233}
   depends_on:
     mongodb: { condition: service_healthy }
     temporal-namespace: { condition: service_completed_successfully }

@@ -6,6 +6,7 @@ import { adminApi } from './admin/router.ts';
 import { consoleFiles, securityHeaders } from './console-files.ts';
 import { signInRoutes } from './inbound/routes.ts';
 import { mcpDoors } from './mcp/door.ts';
+import { serveMetrics } from './metrics.ts';
 import { refuseOtherSites } from './origin.ts';
 import { modelDoors } from './v1/door.ts';
 
@@ -27,11 +28,14 @@ export function createApp(services: Services, listenHost: string): Koa {
 export function createProbeApp(services: Services): Koa {
   const app = new Koa();
   app.on('error', (error: Error) => services.log.debug({ err: error }, 'A connection failed'));
+  const { joinTrace } = services.telemetry;
+  if (joinTrace) app.use((ctx, next) => joinTrace(ctx.headers, next));
   return app.use(probes(services));
 }
 
 function probes(services: Services): Middleware {
   return (ctx, next) => {
+    if (ctx.path === '/metrics') return serveMetrics(ctx, services);
     if (ctx.path !== '/healthz' && ctx.path !== '/readyz') return next();
     const stopping = services.stopping.aborted ? 'Sluice is stopping.' : undefined;
     const reason = ctx.path === '/readyz' ? (stopping ?? unreadiness(services)) : undefined;

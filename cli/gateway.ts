@@ -10,6 +10,7 @@ import { createLog } from './log.ts';
 import { createServices } from './services.ts';
 import type { Settings } from './settings.ts';
 import { watchForStop } from './stop-signal.ts';
+import { startTelemetry } from './telemetry.ts';
 import { temporalClient, workflowsOn } from './temporal/client.ts';
 import { temporalConnection } from './temporal/connection.ts';
 
@@ -46,6 +47,7 @@ export async function runGateway(
   );
   const leave = await services.presence.announce(role);
   stack.defer(() => patiently(services.recorder.flushed().then(leave)));
+  await startTelemetry(services, settings, { role, embeddedTemporalUi: temporal.uiUrl }, stack);
 
   const epilogue = await prepare?.(services, stack);
   const working = (await workerModule)?.runWorker(services, settings, { server, client });

@@ -1,3 +1,4 @@
+import { hostname } from 'node:os';
 import { type Logger, pino } from 'pino';
 import type { Settings } from './settings.ts';
 
@@ -6,7 +7,7 @@ export function createLog(settings: Settings): Logger {
   return pino(
     {
       level: settings.SLUICE_LOG_LEVEL,
-      base: { pid: process.pid },
+      base: { pid: process.pid, host: hostname() },
       formatters: { level: (level) => ({ level }) },
       // An error's other fields can hold the request or the document that caused it.
       serializers: {

@@ -10,6 +10,7 @@ import { RateLimits } from '../core/limits/rate-limits.ts';
 import { Runs } from '../core/models/runs.ts';
 import { Deliveries } from '../core/notices/deliveries.ts';
 import { OAuthGrants } from '../core/oauth/grants.ts';
+import { Rollups } from '../core/observe/rollups.ts';
 import { Organization } from '../core/organization/organization.ts';
 import { Presence } from '../core/organization/presence.ts';
 import { OrganizationStore } from '../core/organization/store.ts';
@@ -24,6 +25,7 @@ import type { Foundation, Services, Workflows } from '../core/services.ts';
 import { Spend } from '../core/spend/spend.ts';
 import { openDatabase } from '../core/storage/database.ts';
 import { migrate } from '../core/storage/migrations.ts';
+import { Telemetry } from '../core/telemetry/telemetry.ts';
 import { Trail } from '../core/trail/trail.ts';
 import { SessionPool } from '../core/upstream/session-pool.ts';
 import { Keyring } from '../core/vault/keyring.ts';
@@ -61,6 +63,7 @@ export async function createServices(
   });
   const outbound = new Outbound(settings.SLUICE_TRUSTED_NETWORKS);
   const relay = new Relay(database, vault, log);
+  const rollups = new Rollups(database);
   const foundation: Foundation = {
     settings: {
       publicUrl: settings.SLUICE_PUBLIC_URL,
@@ -93,7 +96,9 @@ export async function createServices(
     upstreams: new SessionPool(),
     health: new ConnectorHealth(database),
     recorder: new Recorder(database, vault, log),
-    records: new Records(database),
+    records: new Records(database, rollups),
+    rollups,
+    telemetry: new Telemetry(),
     approvals: new ApprovalStore(database),
   };
   const services: Services = {

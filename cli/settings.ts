@@ -4,6 +4,7 @@ import envPaths from 'env-paths';
 import { z } from 'zod';
 import { type Network, parseNetwork } from '../core/outbound/address.ts';
 import { StartupError } from '../core/problem.ts';
+import { TELEMETRY_SETTINGS } from './telemetry-settings.ts';
 
 const A_YEAR_SECONDS = 365 * 24 * 3_600;
 
@@ -84,6 +85,8 @@ const environment = z.object({
     .min(0)
     .max(36_500)
     .default(0),
+  SLUICE_METRICS_TOKEN: longSecret.optional(),
+  ...TELEMETRY_SETTINGS,
   SLUICE_OFFLINE: z.stringbool({ error: '1 or 0' }).default(false),
   SLUICE_TRUSTED_NETWORKS: networks.default([]),
   SLUICE_TRUSTED_PROXIES: networks.default([]),

@@ -10,6 +10,7 @@ import type { RateLimits } from './limits/rate-limits.ts';
 import type { Runs } from './models/runs.ts';
 import type { Deliveries } from './notices/deliveries.ts';
 import type { OAuthGrants, OAuthWorkflows } from './oauth/grants.ts';
+import type { Rollups } from './observe/rollups.ts';
 import type { Organization } from './organization/organization.ts';
 import type { Presence } from './organization/presence.ts';
 import type { Network } from './outbound/address.ts';
@@ -23,6 +24,7 @@ import type { Relay } from './relay/relay.ts';
 import type { Sandboxes, SandboxWorkflows } from './sandbox/sandboxes.ts';
 import type { Spend } from './spend/spend.ts';
 import type { Database } from './storage/database.ts';
+import type { Telemetry } from './telemetry/telemetry.ts';
 import type { Trail } from './trail/trail.ts';
 import type { SessionPool } from './upstream/session-pool.ts';
 import type { Keyring } from './vault/keyring.ts';
@@ -81,6 +83,8 @@ export interface Foundation {
   health: ConnectorHealth;
   recorder: Recorder;
   records: Records;
+  rollups: Rollups;
+  telemetry: Telemetry;
   approvals: ApprovalStore;
   workflows: Workflows;
 }

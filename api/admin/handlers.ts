@@ -14,6 +14,7 @@ import { inboxHandlers } from './inbox.ts';
 import { modelHandlers } from './models.ts';
 import { noticeHandlers } from './notices.ts';
 import { oauthHandlers } from './oauth.ts';
+import { observeHandlers } from './observe.ts';
 import { peopleHandlers } from './people.ts';
 import { requestHandlers } from './requests.ts';
 import { sandboxHandlers } from './sandbox.ts';
@@ -46,4 +47,5 @@ export const handlers: Handlers<Routes> = {
   ...approvalHandlers,
   ...noticeHandlers,
   ...requestHandlers,
+  ...observeHandlers,
 };

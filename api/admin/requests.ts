@@ -4,38 +4,49 @@ import { managesSettings } from '../../core/people/connectors.ts';
 import type { Principal } from '../../core/people/model.ts';
 import { isWithin, type Reach, reachOf } from '../../core/people/permissions.ts';
 import { Problem } from '../../core/problem.ts';
+import type { RecordFilter } from '../../core/records/filter.ts';
 import type { CallRecord } from '../../core/records/model.ts';
+import { recordView } from '../../core/records/view.ts';
 import type { Services } from '../../core/services.ts';
 import type * as contract from '../contract/requests.ts';
 import { type Handlers, listOf } from './handler.ts';
+import { sendCsv, sendJsonLines } from './requests-export.ts';
 
 /** These reasons tell the state of a server or a tool, which the agent was not told either. */
 const DIAGNOSTIC_CODE = /^(?:unknown_tool|upstream_\w+|approval_void)$/;
 
 function requestView(viewer: Principal, record: CallRecord): z.output<typeof contract.request> {
   const hidesReason = DIAGNOSTIC_CODE.test(record.errorCode ?? '') && !managesSettings(viewer);
+  return recordView(hidesReason ? { ...record, reason: undefined } : record);
+}
+
+export function filterOf(
+  viewer: Principal,
+  query: z.output<typeof contract.requestFilter>,
+): RecordFilter {
+  const { agent, team, connector, resource, outcome, since, until } = query;
   return {
-    id: record._id,
-    at: record.at.toISOString(),
-    door: record.door,
-    method: record.method,
-    agent: record.agent,
-    team: record.team,
-    owner: record.owner ?? null,
-    resource: record.resource,
-    outcome: record.outcome,
-    error_code: record.errorCode ?? null,
-    reason: hidesReason ? null : (record.reason ?? null),
-    rule: record.rule ?? null,
-    rule_action: record.ruleAction ?? null,
-    approval_id: record.approvalId ?? null,
-    run_id: record.runId ?? null,
-    round: record.round ?? null,
-    tokens: record.tokens ? { estimated: false, ...record.tokens } : null,
-    cost_micros: record.costMicros ?? null,
-    duration_ms: record.durationMs ?? null,
-    captured: record.captured ?? false,
+    agent,
+    team,
+    connector,
+    resource,
+    outcome,
+    errorCode: query.error_code,
+    approvalId: query.approval_id,
+    runId: query.run_id,
+    since: since === undefined ? undefined : new Date(since),
+    until: until === undefined ? undefined : new Date(until),
+    reach: reachOf(viewer, 'requests.read'),
   };
+}
+
+async function* exported(
+  { records }: Services,
+  viewer: Principal,
+  query: z.output<typeof contract.requestFilter>,
+): AsyncGenerator<z.output<typeof contract.request>> {
+  for await (const record of records.all(filterOf(viewer, query)))
+    yield requestView(viewer, record);
 }
 
 async function findRecord({ records }: Services, reach: Reach, id: string): Promise<CallRecord> {
@@ -46,26 +57,18 @@ async function findRecord({ records }: Services, reach: Reach, id: string): Prom
 
 export const requestHandlers: Handlers<typeof contract.requestRoutes> = {
   'GET /api/requests': async ({ query, principal, services }) => {
-    const { agent, team, resource, outcome, approval_id: approvalId, run_id: runId } = query;
-    const since = query.since === undefined ? undefined : new Date(query.since);
-    const page = await services.records.page(
-      {
-        agent,
-        team,
-        resource,
-        outcome,
-        approvalId,
-        runId,
-        since,
-        reach: reachOf(principal, 'requests.read'),
-      },
-      query,
-    );
+    const page = await services.records.page(filterOf(principal, query), query);
     return listOf(
       page,
       page.items.map((record) => requestView(principal, record)),
     );
   },
+
+  'GET /api/requests.jsonl': ({ ctx, query, principal, services }) =>
+    sendJsonLines(ctx, exported(services, principal, query)),
+
+  'GET /api/requests.csv': ({ ctx, query, principal, services }) =>
+    sendCsv(ctx, exported(services, principal, query)),
 
   'GET /api/requests/{id}': async ({ params, principal, services }) =>
     requestView(

@@ -12,6 +12,7 @@ import { inboxRoutes } from './inbox.ts';
 import { modelRoutes } from './models.ts';
 import { noticeRoutes } from './notices.ts';
 import { oauthRoutes } from './oauth.ts';
+import { observeRoutes } from './observe.ts';
 import { peopleRoutes } from './people.ts';
 import { requestRoutes } from './requests.ts';
 import { sandboxRoutes } from './sandbox.ts';
@@ -45,6 +46,7 @@ export const routes = {
   ...approvalRoutes,
   ...noticeRoutes,
   ...requestRoutes,
+  ...observeRoutes,
 };
 
 export type Routes = typeof routes;

@@ -27,6 +27,27 @@ export const request = z
   })
   .meta({ id: 'Request' });
 
+const moment = z.iso.datetime({ offset: true });
+
+export const requestScope = z.object({
+  agent: z.string().optional(),
+  team: z.string().optional(),
+  connector: z
+    .string()
+    .regex(/^[^/]+$/, 'Write the name of a connector')
+    .optional(),
+  resource: z.string().optional(),
+  since: moment.optional(),
+  until: moment.optional().describe('The first moment that is left out'),
+});
+
+export const requestFilter = requestScope.extend({
+  outcome: z.enum(OUTCOMES).optional(),
+  error_code: z.string().optional(),
+  approval_id: z.string().optional(),
+  run_id: z.string().optional(),
+});
+
 const capture = z.strictObject({ enabled: z.boolean() });
 
 export const requestRoutes = {
@@ -34,16 +55,22 @@ export const requestRoutes = {
     summary: 'List the records of calls',
     access: 'requests.read',
     scoped: true,
-    query: pageQuery.extend({
-      agent: z.string().optional(),
-      team: z.string().optional(),
-      resource: z.string().optional(),
-      outcome: z.enum(OUTCOMES).optional(),
-      approval_id: z.string().optional(),
-      run_id: z.string().optional(),
-      since: z.iso.datetime({ offset: true }).optional(),
-    }),
+    query: pageQuery.extend(requestFilter.shape),
     reply: pageSchema(request),
+  },
+  'GET /api/requests.jsonl': {
+    summary: 'Export the records of calls as JSON Lines',
+    access: 'requests.read',
+    scoped: true,
+    query: requestFilter,
+    streams: 'application/jsonl',
+  },
+  'GET /api/requests.csv': {
+    summary: 'Export the records of calls as CSV',
+    access: 'requests.read',
+    scoped: true,
+    query: requestFilter,
+    streams: 'text/csv',
   },
   'GET /api/requests/{id}': {
     summary: 'Show the record of a call',

@@ -47,14 +47,16 @@ const STEPS: Step[] = [
 ];
 
 /** Never rejects, and resolves only once the call's record is durable or the caller is refused. */
-export async function runCall(
+export function runCall(
   services: Services,
   request: CallRequest,
   origin?: Pick<CallRecord, 'door' | 'runId' | 'round'>,
 ): Promise<Ending> {
   const call = new Call(request);
   Object.assign(call.record, origin);
-  return record(call, services, await runSteps(call, services));
+  return services.telemetry.watch(call, async () =>
+    record(call, services, await runSteps(call, services)),
+  );
 }
 
 async function runSteps(call: Call, services: Services): Promise<Ending> {

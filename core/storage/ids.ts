@@ -19,3 +19,7 @@ export function newId(): string {
 export function idFloor(ms: number): string {
   return Math.max(0, ms).toString(16).padStart(12, '0');
 }
+
+export function timeOfId(id: string): number {
+  return Number.parseInt(id.slice(0, 12), 16);
+}

@@ -1,6 +1,6 @@
 import type { Model, QueryFilter } from 'mongoose';
 
-const EXACT_TOTAL_UP_TO = 100_000;
+export const EXACT_TOTAL_UP_TO = 100_000;
 
 export interface PageRequest {
   limit: number;
@@ -18,6 +18,7 @@ export async function findPage<Item extends { _id: string }>(
   model: Model<Item>,
   filter: QueryFilter<Item>,
   { limit, cursor }: PageRequest,
+  knownTotal?: number,
 ): Promise<Page<Item>> {
   const older = cursor ? { $and: [filter, { _id: { $lt: cursor } }] } : filter;
   const [found, total] = await Promise.all([
@@ -26,7 +27,7 @@ export async function findPage<Item extends { _id: string }>(
       .sort({ _id: -1 })
       .limit(limit + 1)
       .lean<Item[]>(),
-    model.countDocuments(filter).limit(EXACT_TOTAL_UP_TO),
+    knownTotal ?? model.countDocuments(filter).limit(EXACT_TOTAL_UP_TO),
   ]);
   return cut(found, limit, total, (item) => item._id);
 }

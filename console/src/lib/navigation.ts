@@ -2,6 +2,7 @@ import Activity from '@lucide/svelte/icons/activity';
 import Bell from '@lucide/svelte/icons/bell';
 import Bot from '@lucide/svelte/icons/bot';
 import Boxes from '@lucide/svelte/icons/boxes';
+import ChartColumn from '@lucide/svelte/icons/chart-column';
 import FileCode from '@lucide/svelte/icons/file-code';
 import House from '@lucide/svelte/icons/house';
 import Inbox from '@lucide/svelte/icons/inbox';
@@ -118,6 +119,13 @@ export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
   {
     label: 'Observe',
     links: [
+      {
+        label: 'Overview',
+        href: '/overview',
+        icon: ChartColumn,
+        permission: 'requests.read',
+        scoped: true,
+      },
       {
         label: 'Requests',
         href: '/requests',

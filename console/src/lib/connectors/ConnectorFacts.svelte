@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { Connector } from '#lib/api/types.ts';
   import { SCOPES, TRANSPORTS } from '#lib/labels.ts';
+  import WorkflowLink from '#lib/observe/WorkflowLink.svelte';
   import Fact from '#lib/ui/Fact.svelte';
   import Facts from '#lib/ui/Facts.svelte';
   import Time from '#lib/ui/Time.svelte';
@@ -67,6 +68,7 @@
         {/each}
       </div>
     </Fact>
+    <WorkflowLink kind="connector" id={connector.name} />
     <Instructions text={connector.instructions.approved} />
   </Facts>
 </div>

@@ -3,7 +3,10 @@
   import Activity from '@lucide/svelte/icons/activity';
   import { SLOW_POLL_MS } from '#lib/api/live.ts';
   import { readPages } from '#lib/api/queries.ts';
+  import AuditStanding from '#lib/audit/AuditStanding.svelte';
+  import { count } from '#lib/format.ts';
   import CaptureSwitch from '#lib/requests/CaptureSwitch.svelte';
+  import ExportLinks from '#lib/requests/ExportLinks.svelte';
   import { filtersInAddress } from '#lib/requests/filters.ts';
   import RequestFilters from '#lib/requests/RequestFilters.svelte';
   import RequestTable from '#lib/requests/RequestTable.svelte';
@@ -13,6 +16,8 @@
   import Loaded from '#lib/ui/Loaded.svelte';
   import LoadMore from '#lib/ui/LoadMore.svelte';
   import PageHeader from '#lib/ui/PageHeader.svelte';
+
+  const EXACT_TOTAL_UP_TO = 100_000;
 
   const filters = $derived(filtersInAddress());
   const isFiltered = $derived(page.url.search !== '');
@@ -31,11 +36,20 @@
   {#if isFiltered}<Button variant="ghost" href="/requests">Clear filters</Button>{/if}
   <CaptureSwitch />
 </PageHeader>
+<AuditStanding />
 <RequestFilters />
 <Loaded {query}>
-  {#snippet children({ items })}
+  {#snippet children({ items, total })}
     {#if items.length > 0}
-      <RequestTable requests={items} />
+      <div class="stack tight">
+        <div class="row spread">
+          <span class="small muted">
+            {count(total, 'request')}{total >= EXACT_TOTAL_UP_TO ? ' or more' : ''}
+          </span>
+          <ExportLinks {filters} />
+        </div>
+        <RequestTable requests={items} />
+      </div>
       <LoadMore {query} />
     {:else if isFiltered}
       <EmptyState title="No request matches" description="A name must be written in full." />

@@ -1,0 +1,50 @@
+<!-- @component One way in which calls went wrong, with the reason in the latest of their records. -->
+<script lang="ts">
+  import { read } from '#lib/api/queries.ts';
+  import { count } from '#lib/format.ts';
+  import { scopeInAddress } from '#lib/requests/filters.ts';
+  import Badge from '#lib/ui/Badge.svelte';
+  import Untrusted from '#lib/ui/Untrusted.svelte';
+  import { nameOf, type Overview } from './figures.ts';
+  import { filterFor, requestsOf } from './links.ts';
+
+  const { cause, overview }: { cause: Overview['causes'][number]; overview: Overview } = $props();
+  const filter = $derived({
+    ...filterFor('connector', cause.source),
+    outcome: cause.outcome,
+    error_code: cause.error_code ?? '',
+  });
+  const latest = read('GET /api/requests', () => ({
+    query: {
+      ...scopeInAddress(),
+      ...filter,
+      since: overview.since,
+      until: overview.until,
+      limit: 1,
+    },
+    enabled: cause.kind === 'error',
+  }));
+  const reason = $derived(latest.data?.items[0]?.reason);
+</script>
+
+<li class="stack tight">
+  <div class="row spread">
+    <span class="row">
+      <strong><Untrusted text={nameOf(cause.source)} /></strong>
+      <Badge tone={cause.kind === 'error' ? 'danger' : 'warning'}>
+        {cause.error_code ?? cause.outcome}
+      </Badge>
+    </span>
+    <a href={requestsOf(overview, filter)}>{count(cause.calls, 'request')}</a>
+  </div>
+  {#if reason}<p class="small muted">Latest: <Untrusted text={reason} /></p>{/if}
+</li>
+
+<style>
+  li {
+    padding: 0.625rem 0.875rem;
+  }
+  strong {
+    font-weight: 500;
+  }
+</style>

@@ -1,0 +1,50 @@
+import { BINS, percentileMs } from './bins.ts';
+import type { Result, Rows } from './sheet.ts';
+
+export const TROUBLES = ['error', 'refusal'] as const;
+export type Trouble = (typeof TROUBLES)[number];
+
+export interface Percentiles {
+  p50: number;
+  p95: number;
+  p99: number;
+}
+
+/** A call to a server that is down is `rejected`, since it was never sent, but nobody refused it. */
+export function troubleOf({ outcome, errorCode = '' }: Result): Trouble | undefined {
+  if (outcome === 'failed' || outcome === 'unknown') return 'error';
+  if (outcome !== 'rejected') return undefined;
+  return /^(?:upstream|gateway)_/.test(errorCode) ? 'error' : 'refusal';
+}
+
+/** The sum of any rows. */
+export class Tally {
+  calls = 0;
+  errors = 0;
+  refusals = 0;
+  costMicros = 0;
+  readonly #latencies = new Float64Array(BINS);
+  readonly #waits = new Float64Array(BINS);
+
+  add({ calls, costMicros, latencyBin, waitBin }: Rows, trouble: Trouble | undefined): void {
+    this.calls += calls;
+    this.costMicros += costMicros;
+    if (trouble === 'error') this.errors += calls;
+    else if (trouble === 'refusal') this.refusals += calls;
+    this.#latencies[latencyBin] = (this.#latencies[latencyBin] ?? 0) + calls;
+    this.#waits[waitBin] = (this.#waits[waitBin] ?? 0) + calls;
+  }
+
+  get latencyMs(): Percentiles | undefined {
+    return percentilesOf(this.#latencies);
+  }
+
+  get approvalWaitMs(): Percentiles | undefined {
+    return percentilesOf(this.#waits);
+  }
+}
+
+function percentilesOf(bins: Float64Array): Percentiles | undefined {
+  const [p50, p95, p99] = [0.5, 0.95, 0.99].map((fraction) => percentileMs(bins, fraction));
+  return p50 && p95 && p99 ? { p50, p95, p99 } : undefined;
+}
