@@ -1,5 +1,6 @@
 // What real servers do between and during calls, beyond the plain cases in test/calls.
 import { describe, expect, test } from 'vitest';
+import { setModelScene, WAYS } from '../models/scene.ts';
 import { ERAS, officialClient, wireClient } from '../support/agent.ts';
 import { never, setScene, sluiceForFile, statesOf, textOf, waived } from '../support/scene.ts';
 import {
@@ -249,4 +250,17 @@ test('a disabled tool is not reached by another spelling of its name', async () 
     for (const door of [scene.client, scene.mcp])
       expect((await door.call(name)).code).toBe('unknown_tool');
   expect(scene.upstream.calls).toEqual([]);
+});
+
+test('a tool that is disabled while a model runs is not called again', async () => {
+  async function look() {
+    await admin.patch(`/api/connectors/${scene.connector}/tools/look`, { state: 'disabled' });
+    return textResult('Looked.');
+  }
+  await using scene = await setModelScene(sluice, WAYS[0], { look });
+  const turn = { calls: [[scene.names.look]] };
+  scene.script(turn, turn);
+  const [{ name }] = (await scene.run()).calls;
+  expect((await wireClient(sluice, scene.agent.key).call(name)).code).toBe('unknown_tool');
+  expect(scene.ran()).toEqual(['look']);
 });
