@@ -22,3 +22,6 @@ function installNode() {
     `Sluice needs Node ${OLDEST_NODE} or newer and this is ${process.versions.node}: install it from nodejs.org, or install micromamba and Sluice will fetch its own.`,
   );
 }
+
+/** Left alone, V8's young generation grows to about 128 MB under load, and saves no time by it. */
+export const NODE_FLAGS = ['--max-semi-space-size=16'];

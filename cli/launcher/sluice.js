@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { exitWith, handOver } from './hand-over.js';
-import { provideNode } from './node.js';
+import { NODE_FLAGS, provideNode } from './node.js';
 import { prepareBuild, preparePackages } from './prepare.js';
 import { provideRe2 } from './re2.js';
 import { packageFolder, projectRoot, SetupError } from './shell.js';
@@ -21,7 +21,7 @@ await exitWith(() => {
   const node = isCheckout ? preparePackages() : provideNode();
   provideRe2(node);
   if (isCheckout) prepareBuild(node);
-  return handOver(node, [main, ...process.argv.slice(2)], {
+  return handOver(node, [...NODE_FLAGS, main, ...process.argv.slice(2)], {
     // npm runs scripts in the package's folder, but a typed path is relative to the user's.
     cwd: process.env.npm_lifecycle_event === 'start' ? process.env.INIT_CWD : undefined,
     // The channel closes if the launcher is killed outright, which tells Sluice to stop too.

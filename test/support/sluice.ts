@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { mongo } from 'mongoose';
+import { NODE_FLAGS } from '../../cli/launcher/node.js';
 import { cacheFolder } from '../../cli/launcher/shell.js';
 import { adminClient } from './admin.ts';
 import { addNamespace } from './namespaces.ts';
@@ -17,7 +18,7 @@ const random = (bytes) => randomBytes(bytes).toString('hex');
 /** Runs the `sluice` command with no settings but those given. */
 export function spawnSluice(args, env) {
   const { PATH, HOME, XDG_CACHE_HOME, SLUICE_MONGOD_PATH, SLUICE_TEMPORAL_PATH } = process.env;
-  const child = spawn(process.execPath, [MAIN, ...args], {
+  const child = spawn(process.execPath, [...NODE_FLAGS, MAIN, ...args], {
     env: {
       PATH,
       HOME,
