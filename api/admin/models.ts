@@ -13,6 +13,7 @@ import type { LanguageModel } from '../../core/models/model.ts';
 import { Provider } from '../../core/models/provider.ts';
 import { rowOrNotFound } from '../../core/organization/draft.ts';
 import type { Snapshot } from '../../core/organization/snapshot.ts';
+import { managesSettings } from '../../core/people/connectors.ts';
 import type { Principal } from '../../core/people/model.ts';
 import { maySeeTeam } from '../../core/people/permissions.ts';
 import { pageOf } from '../../core/storage/paging.ts';
@@ -29,7 +30,7 @@ function modelView(
     id: model.id,
     resource,
     source: model.source,
-    base_url: model.baseUrl,
+    base_url: managesSettings(principal) ? model.baseUrl : null,
     upstream_model: model.upstreamModel,
     has_api_key: model.apiKey !== undefined,
     micros_per_million_tokens: model.microsPerMillionTokens ?? null,

@@ -12,7 +12,7 @@ export const model = z
     id: z.string(),
     resource: z.string(),
     source: z.enum(SOURCES),
-    base_url: z.string(),
+    base_url: z.string().nullable().describe(`Null without the permission ${MANAGE}`),
     upstream_model: z.string(),
     has_api_key: z.boolean(),
     micros_per_million_tokens: prices.nullable(),

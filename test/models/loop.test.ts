@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { applyConfig, saveFile } from '../support/config.ts';
+import { addPerson } from '../support/people.ts';
 import { sluiceForFile } from '../support/scene.ts';
 import { allDocuments, searchable } from '../support/traces.ts';
 import { textResult } from '../support/upstream.ts';
@@ -559,6 +560,7 @@ test("a model's key stays through an edit, and does not follow to a new address"
     ok: true,
   });
   expect(sentKey()).toBe('Bearer another-key');
+  expect((await (await addPerson(sluice)).admin.get(path)).base_url).toBeNull();
 
   expect((await admin.request('DELETE', path)).status).toBe(409);
   await admin.delete(`/api/agents/${scene.agent.name}`);

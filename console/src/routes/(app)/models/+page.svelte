@@ -43,7 +43,8 @@
               {#if model.source === 'file'}<Badge>From file</Badge>{/if}
             </td>
             <td class="wide-only muted">
-              <Untrusted text={model.upstream_model} /> at {new URL(model.base_url).host}
+              <Untrusted text={model.upstream_model} />
+              {#if model.base_url}at {new URL(model.base_url).host}{/if}
             </td>
             <td>{priceOf(model)}</td>
             <td>{model.teams.length}</td>

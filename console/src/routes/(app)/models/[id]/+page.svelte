@@ -37,7 +37,9 @@
     <div class="panel padded stack">
       <Facts>
         <Fact label="Resource"><code>{model.resource}</code></Fact>
-        <Fact label="Base address"><code><Untrusted text={base_url} /></code></Fact>
+        {#if base_url}
+          <Fact label="Base address"><code><Untrusted text={base_url} /></code></Fact>
+        {/if}
         <Fact label="Provider’s name"><Untrusted text={upstream_model} /></Fact>
         <Fact label="API key">{model.has_api_key ? 'In the vault' : 'None'}</Fact>
         <Fact label="A million tokens">{priceOf(model)}</Fact>
@@ -54,7 +56,7 @@
           </div>
         </Fact>
       </Facts>
-      {#if managesSettings()}<ModelTest body={{ id, base_url, upstream_model }} />{/if}
+      {#if base_url}<ModelTest body={{ id, base_url, upstream_model }} />{/if}
     </div>
     <CallModel {id} />
   {/snippet}
