@@ -28,6 +28,7 @@ import { migrate } from '../core/storage/migrations.ts';
 import { Telemetry } from '../core/telemetry/telemetry.ts';
 import { Trail } from '../core/trail/trail.ts';
 import { SessionPool } from '../core/upstream/session-pool.ts';
+import { SharedSessions } from '../core/upstream/shared-sessions.ts';
 import { Keyring } from '../core/vault/keyring.ts';
 import { Payloads } from '../core/vault/payloads.ts';
 import { createCatalog } from './catalog.ts';
@@ -93,7 +94,7 @@ export async function createServices(
     relay,
     agentSessions: new AgentSessions(database, vault, relay),
     credentials: new Credentials(organization.snapshot, vault, outbound),
-    upstreams: new SessionPool(),
+    upstreams: new SessionPool(new SharedSessions(database, vault, relay)),
     health: new ConnectorHealth(database),
     recorder: new Recorder(database, vault, log),
     records: new Records(database, rollups),

@@ -68,14 +68,14 @@ export class Stream {
   /** Brings it into line with the snapshot and the session. Resolves once its feed is up. */
   refresh(): Promise<unknown> | void {
     const { services, digests } = this.#context;
-    const { bridge, request, session } = this.visit;
-    const agent = callerOf(request, services);
+    const { bridge, session } = this.visit;
+    const agent = this.#caller();
     const isOver =
       this.#hasEnded ||
       services.stopping.aborted ||
       !services.organization.isCurrent ||
       (session && services.agentSessions.wishesOf(session).ended);
-    if (agent?.uid !== this.visit.agent.uid || isOver) return this.end();
+    if (!agent || isOver) return this.end();
 
     const interests = this.#interests();
     const feed = this.#feedRequest(agent, interests);
@@ -88,6 +88,12 @@ export class Stream {
     this.#tools = tools;
     this.#offer = feed?.connectorUid;
     return this.#follow(feed);
+  }
+
+  /** @returns nothing once the key or token that opened the stream no longer would */
+  #caller(): Agent | undefined {
+    const agent = callerOf(this.visit.request, this.#context.services);
+    return agent?.uid === this.visit.agent.uid ? agent : undefined;
   }
 
   #interests(): Interests {
@@ -129,6 +135,7 @@ export class Stream {
   #follow(request: FeedRequest | undefined): Promise<unknown> | undefined {
     const key = request && JSON.stringify(request);
     const old = this.#feed;
+    old?.check();
     if (key === old?.key) return old?.ready;
     // The old feed speaks until the new one is up, so that nothing is lost between them.
     let isCurrent = !old;
@@ -136,7 +143,7 @@ export class Stream {
       request &&
       this.#context.feeds.join(
         request,
-        (method, params) => isCurrent && this.#tell(method, params),
+        (method, params) => isCurrent && this.#caller() && this.#tell(method, params),
       );
     this.#feed = fresh && key ? { ...fresh, key } : undefined;
     return Promise.resolve(fresh?.ready).then(() => {

@@ -18,6 +18,7 @@ import {
 } from './steps/input.ts';
 import { blocked, screenResponse } from './steps/rules.ts';
 
+const BLOCKED = 'Blocked by policy';
 const QUESTION_MS = 15 * 60_000;
 const MAX_OPEN_QUESTIONS = 32;
 const MAX_ROUNDS = 32;
@@ -61,13 +62,22 @@ export class Conversation {
     if (passed) dialogue?.notify(method, passed);
   }
 
+  /** Asked before each further step of a call that has waited. If not, `ending` says why. */
+  mayGoOn(): boolean {
+    if (!this.ending && !isStillAllowed(this.#call, this.#services)) {
+      const reason = 'The call was no longer allowed after its server had asked for input.';
+      this.ending = refusal('unknown_tool', 'Unknown tool', { outcome: 'failed', reason });
+    }
+    return !this.ending;
+  }
+
   /** Never rejects. An error is for the server to hear. */
   async ask(question: Question, withdrawn: AbortSignal, key?: string): Promise<Answer> {
     const [call, services] = [this.#call, this.#services];
     const { dialogue, cancelled } = call.request.channel;
     if (!dialogue || missingCapability(question, this.capabilities))
       return rpcError(RPC_CODE.methodNotFound, 'The client does not offer this.');
-    if (this.ending) return this.#stop(this.ending);
+    if (!this.mayGoOn()) return noAnswer(BLOCKED);
     if (this.#open === MAX_OPEN_QUESTIONS) return noAnswer('Too many questions are open.');
 
     const params = screen(call, services, question.params ?? {}, readResult);
@@ -76,7 +86,7 @@ export class Conversation {
     const late = new AbortController();
     const timer = setTimeout(() => late.abort(), Math.min(QUESTION_MS, this.#timeLeft()));
     const givenUp = AbortSignal.any([withdrawn, cancelled, late.signal, services.stopping]);
-    const name = key === undefined ? `input-${++this.#asked}` : call.credential.mask.text(key);
+    const name = this.#nameFor(key);
     this.#open++;
     const isRecorded = await (this.#recorded ??= recordWaiting(call, services));
     const answer =
@@ -88,10 +98,7 @@ export class Conversation {
     late.abort();
     if (!answer) return noAnswer('The client gave no answer.');
 
-    if (!isStillAllowed(call, services)) {
-      const reason = 'The call was no longer allowed when the answer to its question came.';
-      return this.#stop(refusal('unknown_tool', 'Unknown tool', { outcome: 'failed', reason }));
-    }
+    if (!this.mayGoOn()) return noAnswer(BLOCKED);
     return (
       screenResponse(call, services, question, answer) ??
       this.#stop(blocked("A rule blocked the answer to the server's question."))
@@ -118,7 +125,7 @@ export class Conversation {
       this.ending = undeclared(missing);
       return undefined;
     }
-    if (questions.length === 0) return sleep(IDLE_ROUND_MS, { requestState });
+    if (questions.length === 0) await sleep(IDLE_ROUND_MS);
 
     const spoiled = new AbortController();
     const responses = await Promise.all(
@@ -128,11 +135,20 @@ export class Conversation {
         return [key, response] as const;
       }),
     );
-    if (!spoiled.signal.aborted)
-      return { inputResponses: Object.fromEntries(responses), requestState };
-    const unanswered = 'The server asked for input, and the client gave none.';
-    this.ending ??= { ...failed(unanswered), errorCode: 'cancelled' };
-    return undefined;
+    if (spoiled.signal.aborted) {
+      const unanswered = 'The server asked for input, and the client gave none.';
+      this.ending ??= { ...failed(unanswered), errorCode: 'cancelled' };
+    }
+    if (!this.mayGoOn()) return undefined;
+    const inputResponses = responses.length > 0 ? Object.fromEntries(responses) : undefined;
+    return { inputResponses, requestState };
+  }
+
+  /** The server's own name for a question is kept unless masking or a rule would touch it. */
+  #nameFor(key: string | undefined): string {
+    const passed =
+      key !== undefined && screen(this.#call, this.#services, { name: key }, readResult);
+    return passed && passed.name === key ? key : `input-${++this.#asked}`;
   }
 
   #timeLeft(): number {
@@ -141,7 +157,7 @@ export class Conversation {
 
   #stop(ending: Ending): Answer {
     this.ending ??= ending;
-    return noAnswer('Blocked by policy');
+    return noAnswer(BLOCKED);
   }
 
   #fail(message: string): undefined {

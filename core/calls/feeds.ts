@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { pauseAfter } from '../checks/announcements.ts';
 import { type JsonObject, objectOrEmpty, textOrNothing } from '../json/value.ts';
 import { isHeardAt, type LogLevel } from '../protocol/log-levels.ts';
@@ -8,9 +9,9 @@ import { HANDSHAKE_MS, type Interests, listen } from '../upstream/listen.ts';
 import type { NoticeListener } from '../upstream/pending.ts';
 import { Call, type CallRequest, unattendedChannel } from './call.ts';
 import { authenticate } from './steps/authenticate.ts';
-import { keepsAccount, prepareCredential } from './steps/credential.ts';
+import { prepareCredential } from './steps/credential.ts';
 import { routeOf } from './steps/dispatch.ts';
-import { capabilitiesFor, screenNotice } from './steps/input.ts';
+import { capabilitiesFor, isStillAllowed, screenNotice } from './steps/input.ts';
 import { resolveTarget } from './steps/resolve.ts';
 
 const LONGEST_PAUSE_MS = 30_000;
@@ -31,6 +32,8 @@ export interface FeedRequest {
 
 export interface Membership {
   ready: Promise<unknown>;
+  /** Ends the connection to the server if it was made with what the agent no longer has. */
+  check(): void;
   leave(): void;
 }
 
@@ -38,6 +41,8 @@ interface Feed {
   listeners: Set<NoticeListener>;
   ready: PromiseWithResolvers<void>;
   ended: AbortController;
+  /** Of the connection that is open now. @returns whether it may go on */
+  check?: () => boolean;
 }
 
 /** Servers' announcements on their way to agents. Streams that want the same share one connection. */
@@ -55,6 +60,7 @@ export class Feeds {
     feed.listeners.add(listener);
     return {
       ready: feed.ready.promise,
+      check: () => feed.check?.(),
       leave: () => {
         if (!feed.listeners.delete(listener) || feed.listeners.size > 0) return;
         this.#feeds.delete(key);
@@ -93,29 +99,45 @@ export class Feeds {
     const { agent, bridge, interests, logLevel } = request;
     const channel = unattendedChannel();
     const call = new Call({ agent, bridge, method: 'subscriptions/listen', params: {}, channel });
-    // Asked again for each notice, which so meets the grants and the rules of its own moment.
-    const isAllowed = () =>
+    const isGranted = () =>
       !authenticate(call, services) &&
       !resolveTarget(call, services) &&
       call.target.connector.uid === request.connectorUid;
-    if (!isAllowed() || (await prepareCredential(call, services))) return;
+    if (!isGranted() || (await prepareCredential(call, services))) return;
 
+    const outdated = new AbortController();
+    // Asked again for each notice, which so meets the grants and the rules of its own moment.
+    const check = () => {
+      if (!isGranted() || !isStillAllowed(call, services) || !keepsSecrets(call, services))
+        outdated.abort();
+      return !outdated.signal.aborted;
+    };
+    feed.check = check;
     const session = await services.upstreams.sessionFor(routeOf(call, services), {
       timeoutMs: HANDSHAKE_MS,
       capabilities: capabilitiesFor(call.target.connector, request.capabilities),
       logLevel,
     });
-    const outdated = new AbortController();
     await listen(session, interests, {
       signal: AbortSignal.any([feed.ended.signal, outdated.signal]),
       onListening: feed.ready.resolve,
       onNotice(method, params) {
-        if (!isWanted(request, method, params) || !isAllowed()) return;
-        if (!keepsAccount(call, services)) return outdated.abort();
+        if (!isWanted(request, method, params) || !check()) return;
         const passed = screenNotice(call, services, method, withoutSubscriptionId(params));
         if (passed) for (const listener of feed.listeners) listener(method, passed);
       },
     });
+  }
+}
+
+/** A call's mask knows only the secrets that it began with, and the server may since have seen new ones. */
+function keepsSecrets({ credential, target }: Call, { credentials }: Services): boolean {
+  const { url, headers } = credential.endpoint;
+  try {
+    const { endpoint } = credentials.forCall(target.connector, credential.grant);
+    return endpoint.url.href === url.href && isDeepStrictEqual(endpoint.headers, headers);
+  } catch {
+    return false;
   }
 }
 

@@ -10,6 +10,7 @@ import type { Relay } from './relay.ts';
 
 const TOPIC = 'agent sessions';
 const MAX_SESSIONS = 100_000;
+const MAX_URI_CHARACTERS = 64 * 1024 * 1024;
 /** Until a legacy client sets a level, the server chooses. */
 const DEFAULT_LOG_LEVEL = 'info';
 
@@ -59,7 +60,11 @@ export class AgentSessions extends EventEmitter<{ changed: [id: string] }> {
   readonly #vault: Vault;
   readonly #relay: Relay;
   readonly #opened = new LRUCache<string, AgentSession>({ max: 10_000 });
-  readonly #wishes = new LRUCache<string, Wishes>({ max: MAX_SESSIONS });
+  readonly #wishes = new LRUCache<string, Wishes>({
+    max: MAX_SESSIONS,
+    maxSize: MAX_URI_CHARACTERS,
+    sizeCalculation: ({ uris }) => uris.reduce((sum, uri) => sum + uri.length, 1),
+  });
 
   constructor(database: Database, vault: Vault, relay: Relay) {
     super();

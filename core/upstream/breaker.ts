@@ -1,10 +1,13 @@
 const TIME_OUTS_TO_OPEN = 5;
 const OPEN_MS = 5_000;
 
-/** Spares callers the wait for something that has stopped answering. */
+/**
+ * Spares callers the wait for something that has stopped answering. It refuses only those who have
+ * timed out themselves, so that one caller's slow requests lock nobody else out.
+ */
 export class Breaker {
   #timeOuts = 0;
-  #nextTrialAt = 0;
+  readonly #nextTrialAt = new Map<string, number>();
 
   get isOpen(): boolean {
     return this.#timeOuts >= TIME_OUTS_TO_OPEN;
@@ -14,18 +17,19 @@ export class Breaker {
    * While it is open, one call in a while goes through as a trial.
    * @returns the milliseconds until a call may be sent, or 0 for now
    */
-  admit(): number {
-    if (!this.isOpen) return 0;
+  admit(caller: string): number {
+    const nextTrialAt = this.#nextTrialAt.get(caller);
+    if (!this.isOpen || nextTrialAt === undefined) return 0;
     const now = performance.now();
-    if (now < this.#nextTrialAt) return this.#nextTrialAt - now;
-    this.#nextTrialAt = now + OPEN_MS;
+    if (now < nextTrialAt) return nextTrialAt - now;
+    this.#nextTrialAt.set(caller, now + OPEN_MS);
     return 0;
   }
 
   /** @returns whether this opened it */
-  noteTimeOut(): boolean {
-    if (++this.#timeOuts !== TIME_OUTS_TO_OPEN) return false;
-    this.#nextTrialAt = performance.now() + OPEN_MS;
-    return true;
+  noteTimeOut(caller: string): boolean {
+    if (!this.isOpen || !this.#nextTrialAt.has(caller))
+      this.#nextTrialAt.set(caller, performance.now() + OPEN_MS);
+    return ++this.#timeOuts === TIME_OUTS_TO_OPEN;
   }
 }

@@ -47,6 +47,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   #feedEvents: ((chunk: Buffer) => void) | undefined;
   #periodEndsAt = 0;
   #spentMs = 0;
+  #deadline: NodeJS.Timeout | undefined;
 
   constructor(
     endpoint: Endpoint,
@@ -79,6 +80,10 @@ export class Exchange implements Dispatcher.DispatchHandler {
       reason ?? new UpstreamFailure('cancelled', 'The request was given up.', this.sent);
     this.#controller?.abort(this.#abortReason);
     this.onResponseError(undefined, this.#abortReason);
+  }
+
+  abortAfter(ms: number, reason?: () => UpstreamFailure): void {
+    if (!this.ended) this.#deadline = setTimeout(() => this.abort(reason?.()), ms).unref();
   }
 
   onRequestStart(controller: Dispatcher.DispatchController): void {
@@ -119,16 +124,21 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   onResponseEnd(): void {
-    this.ended = true;
-    const body = utf8.decode(Buffer.concat(this.#chunks));
-    this.#chunks = [];
+    const [first, second] = this.#chunks;
+    const body = first ? utf8.decode(second ? Buffer.concat(this.#chunks) : first) : '';
+    this.#end();
     this.#outcome.resolve({ status: this.#status, headers: this.headers, body });
   }
 
   onResponseError(_: unknown, error: Error): void {
+    this.#end();
+    this.#outcome.reject(networkFailure(error, this.sent));
+  }
+
+  #end(): void {
     this.ended = true;
     this.#chunks = [];
-    this.#outcome.reject(networkFailure(error, this.sent));
+    clearTimeout(this.#deadline);
   }
 
   /** TCP then holds a flooding server back, and the process has time for everyone else. */

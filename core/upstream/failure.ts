@@ -28,6 +28,8 @@ export class UpstreamFailure extends Error {
   readonly reply: HttpReply | undefined;
   /** The host took the whole time allowed for a connection, and gave no sign. */
   wasSlowToConnect = false;
+  /** The server turned the request away because it did not know its session. */
+  hadUnknownSession = false;
 
   constructor(kind: FailureKind, message: string, mayHaveRun: boolean, reply?: HttpReply) {
     super(message);
@@ -73,6 +75,10 @@ export function statusFailure(reply: HttpReply): UpstreamFailure {
   if (status === 429) return failure('unreachable', 'The server is turning requests away for now');
   if (status >= 502 && status <= 504) return failure('unreachable', 'The server is not available');
   return failure('protocol', 'The server answered with an error');
+}
+
+export function unknownSessionFailure(reply: HttpReply): UpstreamFailure {
+  return Object.assign(statusFailure(reply), { hadUnknownSession: true });
 }
 
 const NETWORK_CAUSES = new Map([

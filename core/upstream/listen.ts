@@ -1,11 +1,14 @@
 // What a server announces outside any call, in both eras.
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { JsonObject } from '../json/value.ts';
 import { NOTICE } from '../protocol/messages.ts';
 import { CARRIED_CAPABILITIES } from '../protocol/questions.ts';
+import type { Narrowing } from './peers.ts';
 import type { NoticeListener } from './pending.ts';
 import type { Session } from './session.ts';
 import { openSession, type Route } from './session-pool.ts';
+import { TAKE_OVER_MS } from './streamable-transport.ts';
 
 export const HANDSHAKE_MS = 30_000;
 /** A stream can die without a sign, so it is opened afresh now and then. */
@@ -88,26 +91,45 @@ async function listenLegacy(
 ): Promise<void> {
   const counts = subscriberCounts.get(session) ?? new Map<string, number>();
   subscriberCounts.set(session, counts);
-  const send = (method: string, uri: string) =>
-    session.request(method, { uri }, { timeoutMs: HANDSHAKE_MS });
-  const aborted = once(signal, 'abort').then(() => undefined);
+  const send = (method: string, some: string[]) =>
+    Promise.all(some.map((uri) => session.request(method, { uri }, { timeoutMs: HANDSHAKE_MS })));
+  const restore = ({ unsubscribed }: Narrowing) => {
+    const lost = new Set(unsubscribed).intersection(new Set(uris));
+    send('resources/subscribe', [...lost]).catch(() => {});
+  };
 
   session.listeners.add(onNotice);
+  session.peers?.on('narrowing', restore);
   for (const uri of uris) counts.set(uri, (counts.get(uri) ?? 0) + 1);
   try {
-    const stream = session.transport.listen();
-    await Promise.all([stream.opened, ...uris.map((uri) => send('resources/subscribe', uri))]);
+    await Promise.all([session.streamOpened(), send('resources/subscribe', uris)]);
     onListening();
-    const reply = await Promise.race([stream.ended, aborted]);
-    // A server with no such stream may still announce in its replies to calls.
-    if (reply?.status === 405) await aborted;
+    await untilStreamEnds(session, signal);
   } finally {
     session.listeners.delete(onNotice);
-    for (const uri of uris) {
+    session.peers?.off('narrowing', restore);
+    const unsubscribed = uris.filter((uri) => {
       const left = (counts.get(uri) ?? 1) - 1;
       if (left > 0) counts.set(uri, left);
-      else if (counts.delete(uri) && !session.isLost)
-        send('resources/unsubscribe', uri).catch(() => {});
+      return left === 0 && counts.delete(uri);
+    });
+    if (unsubscribed.length > 0 && !session.isLost) {
+      void send('resources/unsubscribe', unsubscribed)
+        .catch(() => {})
+        .then(() => session.peers?.narrowed({ unsubscribed }));
     }
+  }
+}
+
+async function untilStreamEnds(session: Session, signal: AbortSignal): Promise<void> {
+  const aborted = once(signal, 'abort').then(() => undefined);
+  while (!signal.aborted && !session.isLost) {
+    const stream = session.transport.listen();
+    const reply = await Promise.race([stream.ended, aborted]);
+    // A server with no such stream may still announce in its replies to calls.
+    if (reply?.status === 405) return aborted;
+    // The process that has it passes on what it hears.
+    if (!stream.isTaken) return;
+    await sleep(TAKE_OVER_MS, undefined, { signal });
   }
 }

@@ -7,7 +7,6 @@ import type { Delivery } from './transport.ts';
 
 /** Progress restarts a request's time-out, until it has run for this many times as long. */
 export const PROGRESS_CEILING = 10;
-/** A reply normally ends right after its answer; one that stays open is cut. */
 const LINGER_MS = 1_000;
 
 export type NoticeListener = (method: string, params: JsonObject) => void;
@@ -25,6 +24,8 @@ export interface RequestOptions {
   onNotice?: NoticeListener;
   /** For a legacy server, which asks while the request stays open. It must not reject. */
   onQuestion?: (question: Question, withdrawn: AbortSignal, key?: string) => Promise<Answer>;
+  /** Asked if a question came before the request, since its answer may have taken minutes. */
+  mayGoOn?: () => boolean;
 }
 
 export interface PendingOwner {
@@ -43,7 +44,6 @@ export class Pending {
   readonly #timeout: NodeJS.Timeout;
   #ceiling: number;
   #questions: Set<AbortController> | undefined;
-  #isSettled = false;
 
   constructor(owner: PendingOwner, id: number, delivery: Delivery, options: RequestOptions) {
     this.#owner = owner;
@@ -82,13 +82,13 @@ export class Pending {
     this.#questions.delete(withdrawal);
     this.#ceiling += performance.now() - askedAt;
     if (performance.now() >= this.#ceiling) this.#timeOut();
-    else if (!this.#isSettled) this.#timeout.refresh();
+    else if (!this.#delivery.isSettled) this.#timeout.refresh();
     return withdrawal.signal.aborted ? undefined : answer;
   }
 
   settle(result: Answer | UpstreamFailure): void {
-    if (this.#isSettled) return;
-    this.#isSettled = true;
+    if (this.#delivery.isSettled) return;
+    this.#delivery.isSettled = true;
     clearTimeout(this.#timeout);
     this.options.signal?.removeEventListener('abort', this.#cancel);
     this.#questions?.forEach((withdrawal) => withdrawal.abort());
@@ -99,14 +99,15 @@ export class Pending {
       exchange.abort();
       this.#outcome.reject(result);
     } else {
-      if (!exchange.ended) setTimeout(() => exchange.abort(), LINGER_MS).unref();
+      // A reply normally ends right after its answer; one that stays open is cut.
+      exchange.abortAfter(LINGER_MS);
       this.#outcome.resolve(result);
     }
     this.#owner.settled(this.#id);
   }
 
   readonly #timeOut = () => {
-    if (!this.isAsking && !this.#isSettled)
+    if (!this.isAsking && !this.#delivery.isSettled)
       this.#giveUp('timeout', 'The server did not answer in time.');
   };
 

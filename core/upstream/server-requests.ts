@@ -33,9 +33,11 @@ export class ServerRequests {
       const withdrawal = new AbortController();
       this.#open.set(key, withdrawal);
       void during.ask(question, withdrawal, nameIn(id)).then((answer) => {
-        this.#open.delete(key);
-        if (answer?.error) this.#answerAlone(id, answer);
-        else if (answer) void this.#post({ id, ...answer });
+        if (!this.#open.delete(key)) return;
+        // On a shared stream it may not have been about that call, so the server still waits.
+        if (!answer) this.take(id, question, undefined);
+        else if (answer.error) this.#answerAlone(id, answer);
+        else void this.#post({ id, ...answer });
       });
     } else if (method === ROOTS && this.keepsRoots) {
       this.#keptRootsId = id;
@@ -47,7 +49,9 @@ export class ServerRequests {
 
   withdraw(id: Json | undefined): void {
     if (id === this.#keptRootsId) this.#keptRootsId = undefined;
-    this.#open.get(JSON.stringify(id))?.abort();
+    const key = JSON.stringify(id);
+    this.#open.get(key)?.abort();
+    this.#open.delete(key);
   }
 
   /** Servers ask for roots right after the handshake, and should have them before the next call. */

@@ -7,11 +7,15 @@ import { UpstreamFailure } from './failure.ts';
 import { greetLegacy, timeLeftOf } from './handshake.ts';
 import type { RequestOptions } from './pending.ts';
 import { Session } from './session.ts';
+import type { SharedSessions } from './shared-sessions.ts';
 import type { TransportName } from './transport.ts';
 
 const MAX_SESSIONS = 20_000;
 const IDLE_MS = 60 * 60_000;
+const SWEEP_MS = 60_000;
 const SET_LEVEL_MS = 2_000;
+/** The session in hand may be lost, and so may the one that another process left in MongoDB. */
+const MAX_LOST_SESSIONS = 2;
 
 /** Whose session it is, and how discovery found that the server is spoken to. */
 export interface Route {
@@ -20,27 +24,36 @@ export interface Route {
   endpoint: Endpoint;
   transport: TransportName;
   protocol: string;
+  /** A local server keeps nothing in a session, so each process has its own. */
+  isLocal?: boolean;
   /** For a server that announces it in the course of a call. */
   onToolsChanged?: () => void;
 }
 
 type SessionOptions = Pick<RequestOptions, 'timeoutMs' | 'capabilities' | 'logLevel'>;
 
+interface Held {
+  opening: Promise<Session>;
+  session?: Session;
+  /** The most verbose level that any request has wanted of a legacy session. */
+  logging?: { level: LogLevel; isSet: Promise<unknown> };
+}
+
 export class SessionPool {
-  readonly #sessions = new LRUCache<string, Promise<Session>>({
+  readonly #shared: SharedSessions;
+  readonly #held = new LRUCache<string, Held>({
     max: MAX_SESSIONS,
     ttl: IDLE_MS,
     ttlResolution: 1_000,
     updateAgeOnGet: true,
-    dispose: (opening) =>
-      void opening.then(
-        (session) => session.close(),
-        () => {},
-      ),
+    dispose: ({ opening }, _, reason) =>
+      void opening.then((session) => this.#release(session, reason === 'expire')).catch(() => {}),
   });
-  /** The most verbose level that any request has wanted of a legacy session. */
-  readonly #levels = new WeakMap<Session, { level: LogLevel; isSet: Promise<unknown> }>();
-  readonly #sweeping = setInterval(() => this.#sessions.purgeStale(), 60_000).unref();
+  readonly #sweeping = setInterval(() => this.#sweep(), SWEEP_MS).unref();
+
+  constructor(shared: SharedSessions) {
+    this.#shared = shared;
+  }
 
   async request(
     route: Route,
@@ -48,74 +61,120 @@ export class SessionPool {
     params: JsonObject,
     options: RequestOptions,
   ): Promise<Answer> {
-    const session = await this.sessionFor(route, options);
-    if (session.serverRequests.owesRoots && options.onQuestion)
-      await session.serverRequests.giveRoots(options.onQuestion);
-    try {
-      return await session.request(method, params, options);
-    } catch (failure) {
-      // The one case in which a request is sent again: the server said it did not know the session.
-      const wasTurnedAway =
-        failure instanceof UpstreamFailure && failure.reply && !failure.mayHaveRun;
-      if (!wasTurnedAway || !session.isLost) throw failure;
-      return (await this.sessionFor(route, options)).request(method, params, options);
+    for (let lost = 0; ; lost++) {
+      const found = this.sessionFor(route, options);
+      const session = found instanceof Promise ? await found : found;
+      if (session.serverRequests.owesRoots && options.onQuestion) {
+        await session.serverRequests.giveRoots(options.onQuestion);
+        if (options.mayGoOn?.() === false)
+          throw new UpstreamFailure('cancelled', 'The call was stopped.', false);
+      }
+      try {
+        return await session.request(method, params, options);
+      } catch (failure) {
+        // The one case in which a request is sent again.
+        const wasTurnedAway = failure instanceof UpstreamFailure && failure.hadUnknownSession;
+        if (!wasTurnedAway || lost === MAX_LOST_SESSIONS) throw failure;
+      }
     }
   }
 
   close(): void {
     clearInterval(this.#sweeping);
-    this.#sessions.clear();
+    this.#held.clear();
   }
 
-  async sessionFor(route: Route, options: SessionOptions): Promise<Session> {
+  /** An ordinary call finds its session without waiting. */
+  sessionFor(route: Route, options: SessionOptions): Session | Promise<Session> {
     const isLegacy = route.protocol !== MODERN_VERSION;
     // A legacy server is told once, in the handshake, what it may ask.
     const declared = isLegacy && options.capabilities ? JSON.stringify(options.capabilities) : '';
     const key = `${route.owner} ${route.transport} ${route.protocol} ${declared}`;
-    const forget = (opening: Promise<Session>) => {
-      if (this.#sessions.peek(key) === opening) this.#sessions.delete(key);
-    };
-
-    for (let attempt = 0; ; attempt++) {
-      let opening = this.#sessions.get(key);
-      if (!opening) this.#sessions.set(key, (opening = openPooled(route, options)));
-      try {
-        const session = await opening;
-        session.endpoint = route.endpoint;
-        if (isLegacy && (declared || options.logLevel)) await this.#attune(session, options);
-        if (!session.isLost) return session;
-        if (attempt > 0)
-          throw new UpstreamFailure('unreachable', 'The server ends each session at once.', false);
-      } catch (failure) {
-        forget(opening);
-        throw failure instanceof UpstreamFailure ? failure.asUnsent() : failure;
-      }
-      forget(opening);
-    }
+    const session = this.#held.get(key)?.session;
+    if (!session || session.isLost || needsStream(session, options))
+      return this.#prepare(key, route, options);
+    session.endpoint = route.endpoint;
+    return session;
   }
 
-  /** Many legacy servers ask and log on the session's own stream, not on the call's. */
-  async #attune(session: Session, { capabilities, logLevel }: SessionOptions): Promise<void> {
-    const level = session.serverCapabilities.logging ? logLevel : undefined;
-    if (session.isLost || (!capabilities && !level)) return;
-    if (level && !isHeardAt(this.#levels.get(session)?.level, level)) {
-      // A server that refuses this logs as it sees fit, and each request filters what it gets.
-      const isSet = session
-        .request('logging/setLevel', { level }, { timeoutMs: SET_LEVEL_MS })
-        .catch(() => {});
-      this.#levels.set(session, { level, isSet });
+  async #prepare(key: string, route: Route, options: SessionOptions): Promise<Session> {
+    for (let lost = 0; lost <= MAX_LOST_SESSIONS; lost++) {
+      let held = this.#held.get(key);
+      if (!held || held.session?.isLost) {
+        held = { opening: this.#open(key, route, options, held?.session) };
+        this.#held.set(key, held);
+      }
+      try {
+        const session = held.session ?? adopt(held, await held.opening, route);
+        session.endpoint = route.endpoint;
+        if (!session.isLost && needsStream(session, options)) await attune(held, session, options);
+        if (!session.isLost) return session;
+      } catch (failure) {
+        if (this.#held.peek(key) === held) this.#held.delete(key);
+        throw failure instanceof UpstreamFailure ? failure.asUnsent() : failure;
+      }
     }
-    await session.transport.listen().opened;
-    await this.#levels.get(session)?.isSet;
+    throw new UpstreamFailure('unreachable', 'The server ends each session at once.', false);
+  }
+
+  async #open(key: string, route: Route, options: SessionOptions, lost?: Session) {
+    const greet = () => openSession(route, options.timeoutMs, options.capabilities);
+    // An HTTP+SSE session is one connection, and the modern protocol has none.
+    if (route.transport === 'sse' || route.protocol === MODERN_VERSION || route.isLocal)
+      return greet();
+    if (lost) await this.#shared.discard(lost);
+    const session = await this.#shared.open(key, route.endpoint, greet);
+    session.serverRequests.keepsRoots = !!options.capabilities?.roots;
+    return session;
+  }
+
+  /** A shared session ends only when it is idle everywhere, and so outlasts a restart. */
+  async #release(session: Session, isIdleHere: boolean): Promise<void> {
+    if (!isIdleHere) return session.close();
+    // Each process, this one too, notes a use up to one sweep late.
+    const since = new Date(Date.now() - IDLE_MS + 2 * SWEEP_MS);
+    session.close(await this.#shared.discardIfIdle(session, since).catch(() => false));
+  }
+
+  #sweep(): void {
+    this.#held.purgeStale();
+    const used: Session[] = [];
+    this.#held.forEach(({ session }, key) => {
+      if (session && this.#held.getRemainingTTL(key) > IDLE_MS - 1.5 * SWEEP_MS) used.push(session);
+    });
+    this.#shared.noteUse(used).catch(() => {});
   }
 }
 
-async function openPooled(route: Route, options: SessionOptions): Promise<Session> {
-  const session = await openSession(route, options.timeoutMs, options.capabilities);
-  session.listeners.add((method) => {
-    if (method === NOTICE.toolsChanged) route.onToolsChanged?.();
+function adopt(held: Held, session: Session, { onToolsChanged }: Route): Session {
+  if (held.session) return session;
+  session.listeners.add((method) => method === NOTICE.toolsChanged && onToolsChanged?.());
+  session.peers?.on('narrowing', ({ logLevel }) => {
+    const wanted = held.logging?.level;
+    if (logLevel && wanted && !isHeardAt(logLevel, wanted)) setLevel(held, session, wanted);
   });
-  return session;
+  return (held.session = session);
+}
+
+/** Many legacy servers ask and log on the session's own stream, not on the call's. */
+function needsStream(session: Session, { capabilities, logLevel }: SessionOptions): boolean {
+  return !session.isModern && !!(capabilities ?? (logLevel && session.serverCapabilities.logging));
+}
+
+async function attune(held: Held, session: Session, { logLevel }: SessionOptions): Promise<void> {
+  if (logLevel && session.serverCapabilities.logging && !isHeardAt(held.logging?.level, logLevel))
+    setLevel(held, session, logLevel);
+  await session.streamOpened();
+  await held.logging?.isSet;
+}
+
+/** A server that refuses this logs as it sees fit, and each request filters what it gets. */
+function setLevel(held: Held, session: Session, level: LogLevel): void {
+  const isSet = session.request('logging/setLevel', { level }, { timeoutMs: SET_LEVEL_MS }).then(
+    () => session.peers?.narrowed({ logLevel: level }),
+    () => {},
+  );
+  held.logging = { level, isSet };
 }
 
 export async function openSession(

@@ -8,8 +8,10 @@ import {
   SLUICE_INFO,
 } from '../protocol/messages.ts';
 import { encodeHeaderValue, mirroredName } from '../protocol/mirrored-headers.ts';
+import { isQuestion } from '../protocol/questions.ts';
 import type { Endpoint } from './exchange.ts';
 import { UpstreamFailure } from './failure.ts';
+import type { Peers } from './peers.ts';
 import { type NoticeListener, Pending, type PendingOwner, type RequestOptions } from './pending.ts';
 import { ServerRequests } from './server-requests.ts';
 import { SseTransport } from './sse-transport.ts';
@@ -17,6 +19,8 @@ import { StreamableTransport } from './streamable-transport.ts';
 import type { Transport, TransportName, TransportOwner } from './transport.ts';
 
 const NOTIFY_TIMEOUT_MS = 10_000;
+/** The processes that share a session count their requests in steps of this, each from its own start. */
+const SHARED_ID_STEP = 1_024;
 /** What a server says about one call. All else that it announces is about itself. */
 const ABOUT_A_CALL = new Set<string>([NOTICE.log, NOTICE.elicitationComplete]);
 
@@ -31,11 +35,15 @@ export class Session implements TransportOwner, PendingOwner {
   isLost = false;
   /** Told of each notification that belongs to no request. */
   readonly listeners = new Set<NoticeListener>();
+  /** Set if other processes may hold this session too. */
+  peers: Peers | undefined;
 
   readonly serverRequests = new ServerRequests((answer) => this.#post(answer, NOTIFY_TIMEOUT_MS));
   readonly transport: Transport;
   readonly #pending = new Map<Json | undefined, Pending>();
   #lastId = 0;
+  #idStep = 1;
+  #endsAtServer = true;
   #closeWhenIdle = false;
 
   constructor(endpoint: Endpoint, transport: TransportName, protocol?: string) {
@@ -48,12 +56,24 @@ export class Session implements TransportOwner, PendingOwner {
     return this.protocol === MODERN_VERSION;
   }
 
+  /** From now on, to close it ends nothing at the server. `holder` is this process's own number. */
+  share(peers: Peers, holder: number): void {
+    this.peers = peers.on('message', (message) => this.#receiveFromPeer(message));
+    this.#lastId = holder % SHARED_ID_STEP;
+    this.#idStep = SHARED_ID_STEP;
+    this.#endsAtServer = false;
+  }
+
+  nextId(): number {
+    return (this.#lastId += this.#idStep);
+  }
+
   /** Rejects only with an `UpstreamFailure`. */
   request(method: string, params: JsonObject, options: RequestOptions): Promise<Answer> {
     if (options.signal?.aborted)
       return Promise.reject(new UpstreamFailure('cancelled', 'The call was cancelled.', false));
 
-    const id = ++this.#lastId;
+    const id = this.nextId();
     const delivery = this.transport.send(
       { jsonrpc: '2.0', id, method, params: this.#withMeta(id, params, options) },
       this.#headersFor(method, params, options.paramHeaders),
@@ -67,11 +87,21 @@ export class Session implements TransportOwner, PendingOwner {
     return this.#post({ method, params }, timeoutMs);
   }
 
+  /** Resolves once what a legacy server says on the session's own stream can reach this process. */
+  async streamOpened(): Promise<void> {
+    const stream = this.transport.listen();
+    await stream.opened;
+    if (stream.isTaken) await this.peers?.met;
+  }
+
   /** Requests in flight finish first. */
-  close(): void {
+  close(endsAtServer = this.#endsAtServer): void {
     this.isLost = true;
+    this.#endsAtServer = endsAtServer;
     this.#closeWhenIdle = this.#pending.size > 0;
-    if (!this.#closeWhenIdle) this.transport.close();
+    if (this.#closeWhenIdle) return;
+    this.peers?.leave();
+    this.transport.close(endsAtServer);
   }
 
   gaveUp(requestId: number, reason: string): void {
@@ -85,27 +115,16 @@ export class Session implements TransportOwner, PendingOwner {
   }
 
   receive(message: JsonObject, origin?: Json): void {
-    const { id, method } = message;
-    if (method === undefined) return this.#pending.get(id)?.settle(answerOf(message));
-    if (id !== undefined)
-      return this.serverRequests.take(
-        id,
-        message,
-        this.isModern ? undefined : this.#requestBehind(origin),
-      );
-    if (typeof method !== 'string') return;
-
-    const params = objectOrEmpty(message.params);
-    if (method === NOTICE.progress) {
-      const { progressToken, ...progress } = params;
-      return this.#pending.get(progressToken)?.progress(progress);
+    const { id, method, params } = message;
+    if (method === undefined || id === undefined) {
+      if (!this.#deliver(message, origin)) this.peers?.pass(message);
+      return;
     }
-    if (method === NOTICE.cancelled) return this.serverRequests.withdraw(params.requestId);
-
-    const isAboutCall = ABOUT_A_CALL.has(method);
-    const request = isAboutCall ? this.#requestBehind(origin) : this.#pending.get(origin);
-    request?.options.onNotice?.(method, params);
-    if (!isAboutCall || !request) for (const listener of this.listeners) listener(method, params);
+    const during = this.isModern ? undefined : this.#requestBehind(origin);
+    const take = () => this.serverRequests.take(id, message, during);
+    const mayBePeers = origin === undefined && !during && isQuestion({ method, params });
+    if (mayBePeers && this.peers) this.peers.offer(message, take);
+    else take();
   }
 
   lose(failure?: UpstreamFailure): void {
@@ -123,6 +142,49 @@ export class Session implements TransportOwner, PendingOwner {
     return this.protocol ? { 'mcp-protocol-version': this.protocol } : {};
   }
 
+  #receiveFromPeer(message: JsonObject): void {
+    const { id, method } = message;
+    if (method === undefined || id === undefined) return void this.#deliver(message);
+    const during = this.#requestBehind(undefined);
+    if (!during) return;
+    this.peers?.claim(id);
+    this.serverRequests.take(id, message, during);
+  }
+
+  /**
+   * For an answer or a notification.
+   * @returns whether it was for this process alone
+   */
+  #deliver(message: JsonObject, origin?: Json): boolean {
+    const { id, method } = message;
+    const isOnOwnStream = origin !== undefined;
+    if (method === undefined) {
+      const request = this.#pending.get(id);
+      request?.settle(answerOf(message));
+      return isOnOwnStream || !!request;
+    }
+    if (typeof method !== 'string') return true;
+
+    const params = objectOrEmpty(message.params);
+    if (method === NOTICE.progress) {
+      const { progressToken, ...progress } = params;
+      const request = this.#pending.get(progressToken);
+      request?.progress(progress);
+      return isOnOwnStream || !!request;
+    }
+    if (method === NOTICE.cancelled) {
+      this.serverRequests.withdraw(params.requestId);
+      return isOnOwnStream;
+    }
+
+    const isAboutCall = ABOUT_A_CALL.has(method);
+    const request = isAboutCall ? this.#requestBehind(origin) : this.#pending.get(origin);
+    request?.options.onNotice?.(method, params);
+    if (isAboutCall && request) return true;
+    for (const listener of this.listeners) listener(method, params);
+    return false;
+  }
+
   /**
    * Legacy questions and logs do not name their call. The stream that they came on does, unless it
    * is shared. All calls here are one agent's, so then the oldest that is not being asked takes them.
@@ -138,12 +200,11 @@ export class Session implements TransportOwner, PendingOwner {
       { jsonrpc: '2.0', ...message },
       this.versionHeader(),
     );
-    const deadline = setTimeout(() => {
-      exchange.abort(
-        new UpstreamFailure('timeout', 'The server did not answer in time.', exchange.sent),
-      );
-    }, timeoutMs);
-    await outcome.finally(() => clearTimeout(deadline));
+    exchange.abortAfter(
+      timeoutMs,
+      () => new UpstreamFailure('timeout', 'The server did not answer in time.', exchange.sent),
+    );
+    await outcome;
   }
 
   #withMeta(id: number, params: JsonObject, options: RequestOptions): JsonObject {

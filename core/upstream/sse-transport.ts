@@ -1,6 +1,6 @@
 import type { JsonObject } from '../json/value.ts';
 import { Exchange } from './exchange.ts';
-import { statusFailure, UpstreamFailure } from './failure.ts';
+import { statusFailure, unknownSessionFailure, UpstreamFailure } from './failure.ts';
 import {
   type Delivery,
   parseMessages,
@@ -74,8 +74,10 @@ export class SseTransport implements Transport {
       },
     );
     const outcome = exchange.reply.then((reply) => {
-      if (reply.status === 404) this.#owner.lose();
-      if (reply.status >= 300) throw statusFailure(reply);
+      if (reply.status < 300) return;
+      if (reply.status !== 404) throw statusFailure(reply);
+      this.#owner.lose();
+      throw unknownSessionFailure(reply);
     });
     return { exchange, outcome };
   }

@@ -1,7 +1,12 @@
-import { isObject, type Json, type JsonObject, textOrNothing } from '../json/value.ts';
-import { RPC_CODE } from '../protocol/messages.ts';
+import { isObject, type JsonObject } from '../json/value.ts';
 import { Exchange } from './exchange.ts';
-import { type HttpReply, statusFailure, UpstreamFailure } from './failure.ts';
+import {
+  type HttpReply,
+  statusFailure,
+  unknownSessionFailure,
+  UpstreamFailure,
+} from './failure.ts';
+import { judgeSession, type SessionVerdict } from './lost-session.ts';
 import { resumeStream } from './resume.ts';
 import {
   type Delivery,
@@ -12,22 +17,20 @@ import {
 } from './transport.ts';
 
 const FAREWELL_MS = 2_000;
+const PING_MS = 5_000;
 /** Some servers send their stream's headers only with its first event. */
 const OPENING_MS = 250;
 const REOPEN_MS = 30_000;
+/** The process that holds a shared session's stream may stop at any moment. */
+export const TAKE_OVER_MS = 2_000;
 /** Statuses at which a JSON-RPC error in the body is the answer, not a fault on the way. */
 const ANSWERING_STATUSES = new Set([400, 404, 500]);
-/** What a handler fails with, where a transport that turns a request away uses other codes. */
-const HANDLER_CODES = new Set<Json | undefined>([RPC_CODE.invalidParams, RPC_CODE.internal]);
-const FORGETTING_STATUSES = new Set([400, 401, 410]);
-const LOST_SESSION =
-  /session.?id|(no|invalid|unknown) session|session (was |has |is )?(not found|expired|terminated)|not initialized/i;
 
 /** Streamable HTTP: each message is a POST, and a request's answer comes in its reply. */
 export class StreamableTransport implements Transport {
   readonly name = 'http';
+  sessionId: string | undefined;
   readonly #owner: TransportOwner;
-  #handshake: Exchange | undefined;
   #unasked: (SessionStream & { exchange: Exchange; openedAt: number }) | undefined;
 
   constructor(owner: TransportOwner) {
@@ -37,9 +40,10 @@ export class StreamableTransport implements Transport {
   async open(): Promise<void> {}
 
   send(message: JsonObject, headers: Record<string, string>): Delivery {
-    const sessionId = this.#sessionId;
+    const isHandshake = message.method === 'initialize';
     let answered = message.method === undefined || message.id === undefined;
     const receive = (text: string) => {
+      if (isHandshake) this.sessionId = exchange.headers['mcp-session-id']?.toString();
       for (const received of parseMessages(text)) {
         // An error that names no request can only be about the one in this POST.
         if (received.error && (received.id ?? null) === null) received.id = message.id;
@@ -47,37 +51,25 @@ export class StreamableTransport implements Transport {
         this.#owner.receive(received, message.id);
       }
     };
-    const exchange = new Exchange(
-      this.#owner.endpoint,
-      {
-        method: 'POST',
-        headers: {
-          ...headers,
-          ...(sessionId && { 'mcp-session-id': sessionId }),
-          accept: 'application/json, text/event-stream',
-          'content-type': 'application/json',
-        },
-        body: JSON.stringify(message),
-      },
-      (event) => receive(event.data),
-    );
-    if (message.method === 'initialize') this.#handshake = exchange;
+    const exchange = this.#post(message, headers, receive);
 
-    const readReply = (reply: HttpReply) => {
-      const error = errorAnswering(message, reply);
-      if (sessionId && forgetsSession(reply, error)) {
-        this.#handshake = undefined;
-        this.#owner.lose();
-        throw statusFailure(reply);
-      }
-      if (reply.status >= 300 && !error) throw statusFailure(reply);
+    const readBody = (reply: HttpReply) => {
+      if (reply.status >= 300 && !isAnswerTo(message, reply)) throw statusFailure(reply);
       if (reply.body) receive(reply.body);
       if (!answered) throw unanswered(reply);
     };
+    const readReply = (reply: HttpReply) =>
+      reply.status < 400 || !this.sessionId
+        ? readBody(reply)
+        : this.#checkSession(reply).then((verdict) => {
+            if (verdict === 'unknown') throw unknownSessionFailure(reply);
+            readBody(reply);
+          });
     const resume = async (failure: UpstreamFailure) => {
       const wasCutOff = failure.kind === 'unreachable' || failure.kind === 'protocol';
       const isModern = 'mcp-method' in headers;
-      if (answered || !wasCutOff || isModern || !exchange.lastEventId) throw failure;
+      const isAwaited = !answered && !delivery.isSettled;
+      if (!isAwaited || !wasCutOff || isModern || !exchange.lastEventId) throw failure;
       delivery.resumption = new AbortController();
       const reopen = (lastEventId: string) => this.#get(receive, lastEventId);
       await resumeStream(exchange, reopen, delivery.resumption.signal);
@@ -90,17 +82,20 @@ export class StreamableTransport implements Transport {
   listen(): SessionStream {
     const last = this.#unasked;
     // A server that has no such stream is not asked for it again at every call.
+    const pauseMs = last?.isTaken ? TAKE_OVER_MS : REOPEN_MS;
     const wasJustRefused =
-      last && !last.exchange.isEventStream && performance.now() - last.openedAt < REOPEN_MS;
+      last && !last.exchange.isEventStream && performance.now() - last.openedAt < pauseMs;
     if (last && (!last.exchange.ended || wasJustRefused)) return last;
 
     const exchange = this.#get((text) => {
       for (const message of parseMessages(text)) this.#owner.receive(message);
     });
-    const ended = exchange.reply.then((reply) => {
-      // To a first GET, 404 may only mean that the server has no route for it.
-      const isForgotten = last?.exchange.isEventStream && forgetsSession(reply, undefined);
-      if (isForgotten) this.#owner.lose();
+    const ended = exchange.reply.then(async (reply) => {
+      stream.isTaken = reply.status === 409;
+      // To a GET, 404 may only mean that the server has no route for it.
+      const isDoubtful = this.sessionId && (reply.status === 400 || reply.status === 404);
+      const probe = isDoubtful && (await this.#ping());
+      if (probe && probe.status >= 400) await this.#checkSession(probe);
       return reply;
     });
     const opened = new Promise<void>((resolve) => {
@@ -108,28 +103,61 @@ export class StreamableTransport implements Transport {
       ended.finally(resolve).catch(() => {});
       setTimeout(resolve, OPENING_MS).unref();
     });
-    this.#unasked = { exchange, opened, ended, openedAt: performance.now() };
-    return this.#unasked;
+    const stream: SessionStream = { opened, ended };
+    this.#unasked = Object.assign(stream, { exchange, openedAt: performance.now() });
+    return stream;
   }
 
-  close(): void {
+  close(endsAtServer: boolean): void {
     this.#unasked?.exchange.abort();
-    const sessionId = this.#sessionId;
-    if (!sessionId) return;
+    if (!endsAtServer || !this.sessionId) return;
     const farewell = new Exchange(this.#owner.endpoint, {
       method: 'DELETE',
-      headers: { 'mcp-session-id': sessionId },
+      headers: { 'mcp-session-id': this.sessionId },
     });
     // A server that misses this only keeps the session until its own time-out.
     farewell.reply.catch(() => {});
-    setTimeout(() => farewell.abort(), FAREWELL_MS).unref();
+    farewell.abortAfter(FAREWELL_MS);
+  }
+
+  async #checkSession(refusal: HttpReply): Promise<SessionVerdict> {
+    const verdict = await judgeSession(refusal, () => this.#ping());
+    if (verdict) this.#owner.lose();
+    return verdict;
+  }
+
+  #ping(): Promise<HttpReply | undefined> {
+    const ping = { jsonrpc: '2.0', id: this.#owner.nextId(), method: 'ping' };
+    const exchange = this.#post(ping, this.#owner.versionHeader(), () => {});
+    exchange.abortAfter(PING_MS);
+    return exchange.reply.catch(() => undefined);
+  }
+
+  #post(
+    message: JsonObject,
+    headers: Record<string, string>,
+    receive: (text: string) => void,
+  ): Exchange {
+    return new Exchange(
+      this.#owner.endpoint,
+      {
+        method: 'POST',
+        headers: {
+          ...headers,
+          ...(this.sessionId && { 'mcp-session-id': this.sessionId }),
+          accept: 'application/json, text/event-stream',
+          'content-type': 'application/json',
+        },
+        body: JSON.stringify(message),
+      },
+      ({ data }) => receive(data),
+    );
   }
 
   #get(receive: (text: string) => void, lastEventId?: string): Exchange {
-    const sessionId = this.#sessionId;
     const headers = {
       ...this.#owner.versionHeader(),
-      ...(sessionId && { 'mcp-session-id': sessionId }),
+      ...(this.sessionId && { 'mcp-session-id': this.sessionId }),
       ...(lastEventId && { 'last-event-id': lastEventId }),
       accept: 'text/event-stream',
     };
@@ -137,27 +165,12 @@ export class StreamableTransport implements Transport {
       receive(data),
     );
   }
-
-  get #sessionId(): string | undefined {
-    return this.#handshake?.headers['mcp-session-id']?.toString();
-  }
 }
 
-/**
- * The specification says 404, but many servers that have restarted say otherwise. The request is then
- * sent again, so an error that may be the tool's own must never count.
- */
-function forgetsSession({ status, body }: HttpReply, error: JsonObject | undefined): boolean {
-  if (status === 404) return !error || /session/i.test(textOrNothing(error.message) ?? '');
-  return (
-    FORGETTING_STATUSES.has(status) && !HANDLER_CODES.has(error?.code) && LOST_SESSION.test(body)
-  );
-}
-
-function errorAnswering(request: JsonObject, reply: HttpReply): JsonObject | undefined {
-  if (!ANSWERING_STATUSES.has(reply.status) || request.method === 'initialize') return undefined;
+function isAnswerTo(request: JsonObject, reply: HttpReply): boolean {
+  if (!ANSWERING_STATUSES.has(reply.status) || request.method === 'initialize') return false;
   const [message] = parseMessages(reply.body);
-  return isObject(message?.error) && message.id === request.id ? message.error : undefined;
+  return isObject(message?.error) && message.id === request.id;
 }
 
 function unanswered({ headers }: HttpReply): UpstreamFailure {

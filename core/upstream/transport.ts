@@ -9,12 +9,16 @@ export interface Delivery {
   exchange: Exchange;
   /** Rejects with an `UpstreamFailure` once it is clear that no answer will come. */
   outcome: Promise<void>;
+  /** Set once nobody waits for the answer any more. */
+  isSettled?: boolean;
   /** Set once the answer is being fetched on further connections. */
   resumption?: AbortController;
 }
 
 /** The stream on which a legacy server says what it was not asked. */
 export interface SessionStream {
+  /** Whether the server refused it because another connection has it. */
+  isTaken?: boolean;
   /** Never rejects, and does not wait long for a server that offers no such stream. */
   opened: Promise<unknown>;
   /** Rejects if the server was lost. */
@@ -24,18 +28,21 @@ export interface SessionStream {
 /** How messages travel. The session above it is the same for both. */
 export interface Transport {
   readonly name: TransportName;
+  /** Of Streamable HTTP, if the server gave one. */
+  sessionId?: string;
   /** Resolves once messages can be sent. */
   open(timeoutMs: number): Promise<void>;
   send(message: JsonObject, headers: Record<string, string>): Delivery;
   /** Opens the stream unless it is open. */
   listen(): SessionStream;
-  close(): void;
+  close(endsAtServer: boolean): void;
 }
 
 /** What a transport needs from its session. */
 export interface TransportOwner {
   readonly endpoint: Endpoint;
   versionHeader(): Record<string, string>;
+  nextId(): number;
   /** `origin` is the id of the request in whose reply it came, if that is known. */
   receive(message: JsonObject, origin?: Json): void;
   /** The server no longer knows this session, or its stream has ended. */

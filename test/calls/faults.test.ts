@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { request as httpRequest } from 'node:http';
 import { describe, expect, test } from 'vitest';
-import { doorUrl, wireRequest } from '../support/agent.ts';
+import { doorUrl, wireClient, wireRequest } from '../support/agent.ts';
 import { never, setScene, sluiceForFile, textOf, waived } from '../support/scene.ts';
 import { actionTool, readTool, textResult } from '../support/upstream.ts';
 
@@ -32,6 +32,9 @@ describe.concurrent('a server that', () => {
     const { error } = await scene.client.call('look');
     expect(error.data).toEqual({ code: 'upstream_unavailable', retry_after_s: expect.any(Number) });
     expect((await scene.records()).at(-1).outcome).toBe('rejected');
+    const { key } = await admin.addAgent([`connector:${scene.name}`]);
+    const bystander = await wireClient(sluice, key, { bridge: scene.name }).call('look');
+    expect(bystander.code).toBe('upstream_timeout');
     await expect.poll(async () => textOf(await scene.client.call('other'))).toBe('{}');
     await expect.poll(async () => (await admin.get(scene.path)).error?.message).toContain('look');
 

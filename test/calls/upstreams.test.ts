@@ -38,6 +38,8 @@ describe.each(['legacy', 'sse'])('sessions with a %s server', (kind) => {
 test.each([
   [400, 'Bad Request: No valid session ID provided', -32000],
   [400, 'Bad Request: Server not initialized', -32000],
+  [400, 'Unknown session', -32603],
+  [403, 'session user mismatch', -32000],
   [404, 'Session not found', -32001],
   [404, 'Not Found: Invalid or expired session ID', -32600],
 ])('HTTP %i "%s" opens a new session, and the call goes through', async (status, message, code) => {
@@ -52,6 +54,35 @@ test.each([
 
   expect(textOf(await scene.client.call('look'))).toBe('{}');
   expect(scene.upstream.calls).toHaveLength(2);
+});
+
+test('a call is not sent again for an error that may be its own, whatever that says', async () => {
+  await using scene = await setScene(sluice, { kind: 'legacy', methods: { ping: () => ({}) } });
+  const { upstream, client } = scene;
+  await client.call('look');
+  let refusals = 0;
+  const refuse = (status, code, message, isMeant) => (request, response, rpc) => {
+    if (!isMeant(rpc, request)) return false;
+    if (rpc.method === 'tools/call') refusals++;
+    const error = { jsonrpc: '2.0', id: rpc.id, error: { code, message } };
+    return response.writeHead(status).end(JSON.stringify(error));
+  };
+  const message = 'Invalid session id: no such checkout';
+  for (const [status, code] of [
+    [400, -32000],
+    [404, -32602],
+    [500, -32603],
+  ]) {
+    upstream.intercept = refuse(status, code, message, (rpc) => rpc?.method === 'tools/call');
+    expect((await client.call('look')).error).toEqual({ code, message });
+  }
+  // A session that fails everything alike is replaced, but only for the next call.
+  const { id } = upstream.calls[0].session;
+  const isInSession = (_, { headers }) => headers['mcp-session-id'] === id;
+  upstream.intercept = refuse(500, -32603, 'Oops', isInSession);
+  expect((await client.call('look')).error.message).toBe('Oops');
+  expect(textOf(await client.call('look'))).toBe('{}');
+  expect(refusals).toBe(4);
 });
 
 test('a call works after the server closed its idle connection', async () => {

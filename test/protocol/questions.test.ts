@@ -299,41 +299,56 @@ describe('a cancellation reaches the replica that holds the call', () => {
   });
 });
 
-test("a legacy server may ask on its session's own stream", async () => {
+test("a legacy server may ask on its session's own stream, whichever replica holds that", async () => {
   await using scene = await sceneOf({ kind: 'legacy', streams: true });
   scene.upstream.tools = [
     readTool('look', {
       run(args, context) {
         const [{ response }] = scene.upstream.listening;
         context.session.stream = response;
-        return echoAnswer(args, context);
+        return echoAnswer(args, context).finally(() => delete context.session.stream);
       },
     }),
   ];
-  const call = await beginCall(sluice, scene.agent.key, scene.name);
-  expect(textOf(await call.resume(sluice))).toContain('Ada');
+  for (const at of [sluice, second]) {
+    const call = await beginCall(at, scene.agent.key, scene.name);
+    expect(textOf(await call.resume(at))).toContain('Ada');
+  }
+  expect(scene.upstream.listening.size).toBe(1);
 });
 
-test('roots that a server asked for between calls are given before the next', async () => {
+test('roots that a server asked for between calls are given before the next, if that is still allowed', async () => {
   await using scene = await sceneOf({
     kind: 'sse',
     tools: [readTool('look')],
     connector: { allows: ['roots'] },
   });
-  const { upstream } = scene;
-  await using client = await answeringClient(scene, 'modern');
-  upstream.intercept = (request, _, message) => {
-    if (message?.method !== 'notifications/initialized') return;
-    const { stream } = upstream.sessions.get(request.url.split('=')[1]);
-    stream.write('data: {"jsonrpc":"2.0","id":"early","method":"roots/list"}\n\n');
-  };
-  const hasRoots = async () => {
-    await client.callTool({ name: 'look', arguments: {} });
-    return upstream.requests.some(
-      ({ body }) => body.includes('"early"') && body.includes('file:///project'),
-    );
-  };
-  await expect.poll(hasRoots).toBe(true);
+  const { upstream, agent, name } = scene;
+  const roots = { roots: [{ uri: 'file:///project' }] };
+  const write = (id, method) =>
+    upstream.calls[0].session.stream.write(`data: ${JSON.stringify({ id, method })}\n\n`);
+  const answerTo = (id) => upstream.requests.find(({ body }) => body.includes(`"${id}"`))?.body;
+
+  // The call that it comes in is over before the agent has answered.
+  const release = Promise.withResolvers();
+  upstream.tools = [
+    readTool('look', { run: () => (write('early', 'roots/list'), release.promise) }),
+  ];
+  expect((await beginCall(sluice, agent.key, name)).question.method).toBe('roots/list');
+  upstream.tools = [readTool('look')];
+  release.resolve(textResult('done'));
+  await expect.poll(scene.records).toMatchObject([{ outcome: 'succeeded' }]);
+  expect(textOf(await (await beginCall(sluice, agent.key, name)).resume(sluice, roots))).toBe('{}');
+  expect(answerTo('early')).toContain('file:///project');
+
+  write('late', 'roots/list');
+  write('behind', 'ping');
+  await expect.poll(() => answerTo('behind')).toBeDefined();
+  const call = await beginCall(sluice, agent.key, name);
+  await scene.review('look', { state: 'disabled' });
+  expect((await call.resume(sluice, roots)).code).toBe('unknown_tool');
+  expect(upstream.calls).toHaveLength(2);
+  expect((await scene.records()).at(-1).outcome).toBe('rejected');
 });
 
 test('a server cannot keep a call alive with questions that nobody is asked', async () => {
@@ -368,6 +383,7 @@ test('questions and logs are masked and ruled, answers are ruled, and a call is 
     for (const data of [`${token} 4111-1111`, 'TOP SECRET'])
       context.notify('notifications/message', { level: 'error', data });
     const message = args.isSecret ? 'TOP SECRET' : `${token} 4111-1111`;
+    if (args.isNamed) return context.ask({ '4111-1111': form('Name?') });
     return echoAnswer({ question: form(message) }, context);
   };
   const tool = readTool('look', { run });
@@ -426,6 +442,8 @@ test('questions and logs are masked and ruled, answers are ruled, and a call is 
       arguments: { isSecret: true },
     });
     expect(secretive.code).toBe('rule_blocked');
+    const named = await beginCall(sluice, key, id, { name: 'look', arguments: { isNamed: true } });
+    expect(Object.keys(named.result.inputRequests)).toEqual(['input-1']);
     const answers = upstream.requests.filter(({ body }) => body.includes('accept'));
     expect(JSON.stringify(answers.map(({ body }) => body))).not.toMatch(/4111|root\\"/);
   }

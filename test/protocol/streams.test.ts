@@ -1,7 +1,9 @@
 import { afterAll, describe, expect, test } from 'vitest';
+import { personOn } from '../accounts/accounts.ts';
 import { ERAS, officialClient, wireClient } from '../support/agent.ts';
-import { setScene, sluiceForFile } from '../support/scene.ts';
-import { readTool, textResult, UPSTREAM_KINDS } from '../support/upstream.ts';
+import { PASSWORD, tokenIn } from '../support/people.ts';
+import { setScene, sluiceForFile, textOf } from '../support/scene.ts';
+import { actionTool, readTool, textResult, UPSTREAM_KINDS } from '../support/upstream.ts';
 import { follow, legacySession, openStream, startCluster } from './cluster.ts';
 
 const sluice = await sluiceForFile();
@@ -157,6 +159,80 @@ test('streams that want the same share one connection to the server, which is op
   await expect.poll(() => upstream.listening.size).toBe(0);
 });
 
+describe("a legacy server's session", () => {
+  const count = (_, { session }) => textResult(String((session.count = (session.count ?? 0) + 1)));
+  const tools = [readTool('count', { run: count }), actionTool('send', { run: count })];
+
+  test('is the same at every replica and in an approved call, also once it was lost', async () => {
+    await using scene = await sceneOf({ kind: 'legacy', tools });
+    const { upstream, agent, name: bridge } = scene;
+    const countAt = (at) => wireClient(at, agent.key, { bridge }).call('count').then(textOf);
+    const countAtOnce = async () =>
+      new Set(await Promise.all([sluice, second, sluice, second].map(countAt)));
+    expect(await countAtOnce()).toEqual(new Set('1234'));
+    upstream.sessions.clear();
+    expect(await countAtOnce()).toEqual(new Set('1234'));
+
+    const { approvalId } = await wireClient(second, agent.key, { bridge }).call('send');
+    await admin.decide(approvalId, 'approve');
+    await expect.poll(async () => textOf(await scene.mcp.collect(approvalId))).toBe('5');
+    const ids = upstream.calls.map(({ body, session }) => `${session.id} ${JSON.parse(body).id}`);
+    expect(new Set(ids).size).toBe(9);
+    const stored = await sluice.withDatabase((database) =>
+      database.collection('upstream_sessions').find().toArray(),
+    );
+    expect(JSON.stringify(stored)).not.toContain(upstream.calls.at(-1).session.id);
+  });
+
+  test("is heard at every replica, and one's leaving takes no subscription from another", async () => {
+    await using scene = await sceneOf({ kind: 'legacy' });
+    const { upstream, agent, name: bridge } = scene;
+    const options = { era: 'modern', bridge, uris: ['test://a'] };
+    using first = await openStream(sluice, agent.key, options);
+    await expect.poll(() => upstream.listening.size).toBe(1);
+    using other = await openStream(second, agent.key, options);
+    const announce = () => {
+      upstream.announce(UPDATED, { uri: 'test://a' });
+      return [first, other].every((stream) => stream.methods().includes(UPDATED));
+    };
+    await expect.poll(announce).toBe(true);
+
+    first[Symbol.dispose]();
+    const told = () => upstream.requests.flatMap(({ body }) => body.match(/\w*subscribe/) ?? []);
+    await expect.poll(() => told().slice(-2)).toEqual(['unsubscribe', 'subscribe']);
+  });
+});
+
+test("a server's stream ends with the account or the secret that it was opened with", async () => {
+  await admin.post('/api/setup', {
+    token: tokenIn(sluice.setupLink),
+    name: 'Owner',
+    email: 'owner@example.com',
+    password: PASSWORD,
+  });
+  await using scene = await sceneOf({ connector: { auth: 'token', token: 'first-shared' } });
+  const { upstream, name: bridge } = scene;
+  const person = await personOn(sluice, bridge);
+  using stream = await openStream(sluice, person.agent.key, { era: 'modern', bridge });
+  const tokens = () =>
+    [...upstream.listening].map(({ response }) => response.req.headers.authorization);
+  await expect.poll(tokens).toEqual(['Bearer first-shared']);
+
+  await admin.patch(scene.path, { token: 'second-shared' });
+  await expect.poll(tokens).toEqual(['Bearer second-shared']);
+  await admin.patch(scene.path, { own_accounts: true });
+  await expect.poll(tokens).toEqual([]);
+  stream[Symbol.dispose]();
+
+  await person.enter('their-own-token');
+  using own = await openStream(sluice, person.agent.key, { era: 'modern', bridge });
+  await expect.poll(tokens).toEqual(['Bearer their-own-token']);
+  await person.admin.delete(person.path);
+  upstream.announce(PROMPTS_CHANGED);
+  await expect.poll(tokens).toEqual([]);
+  expect(own.methods()).not.toContain(PROMPTS_CHANGED);
+});
+
 test('an agent without the whole connector can subscribe to nothing', async () => {
   await using scene = await sceneOf({ kind: 'legacy' });
   const { key } = await admin.addAgent([`tool:${scene.name}/look`]);
@@ -200,12 +276,15 @@ describe('a legacy session', () => {
     expect((await session.request(second, 'ping')).status).toBe(404);
   });
 
-  test('keeps its subscriptions through a restart, which ends streams in good order', async () => {
+  test("keeps its subscriptions, and its server's session, through a restart, which ends streams in good order", async () => {
     await using scene = await sceneOf();
     const options = { bridge: scene.name, uris: ['test://a', 'test://b'] };
     using before = await openStream(second, scene.agent.key, { era: 'legacy', ...options });
     using modern = await openStream(second, scene.agent.key, { era: 'modern' });
     await before.session.request(sluice, 'resources/unsubscribe', { uri: 'test://a' });
+    await using kept = await sceneOf({ kind: 'legacy' });
+    const callKept = () => wireClient(second, kept.agent.key, { bridge: kept.name }).call('look');
+    await callKept();
     expect(await second.kill('SIGTERM')).toBe(0);
     await expect.poll(() => modern.messages.at(-1)).toMatchObject({ id: 'ears', result: {} });
 
@@ -215,5 +294,7 @@ describe('a legacy session', () => {
       .poll(() => [...scene.upstream.listening].map(({ filter }) => filter.resourceSubscriptions))
       .toEqual([['test://b']]);
     expect(after.isOpen).toBe(true);
+    await callKept();
+    expect(kept.upstream.calls[1].session).toBe(kept.upstream.calls[0].session);
   });
 });

@@ -138,8 +138,10 @@ export async function startUpstream({
       response.flushHeaders();
     };
 
-    if (upstream.streams && kind === 'legacy' && request.method === 'GET' && session)
-      return keepListening();
+    if (upstream.streams && kind === 'legacy' && request.method === 'GET' && session) {
+      const isTaken = [...upstream.listening].some((stream) => stream.session === session);
+      return isTaken ? response.writeHead(409).end() : keepListening();
+    }
     if (upstream.streams && message?.method === 'subscriptions/listen') {
       const { notifications } = message.params;
       keepListening({ id: message.id, filter: notifications });

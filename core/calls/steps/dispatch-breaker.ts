@@ -12,7 +12,7 @@ const breakers = new WeakMap<Connector, Map<string, Breaker>>();
 export function failFast(call: Call): Ending | undefined {
   // A person's approval is not spent on a guess.
   if (call.request.approval) return undefined;
-  const waitMs = breakers.get(call.target.connector)?.get(subjectOf(call))?.admit();
+  const waitMs = breakers.get(call.target.connector)?.get(subjectOf(call))?.admit(call.agent.uid);
   if (!waitMs) return undefined;
   const seconds = Math.ceil(waitMs / 1000);
   return refusal(
@@ -37,7 +37,7 @@ export function noteUnanswered(call: Call, services: Services, failure: Upstream
   const ofConnector = breakers.get(connector) ?? new Map<string, Breaker>();
   const breaker = ofConnector.get(subject) ?? new Breaker();
   breakers.set(connector, ofConnector.set(subject, breaker));
-  if (!breaker.noteTimeOut()) return;
+  if (!breaker.noteTimeOut(call.agent.uid)) return;
 
   const message = `Calls of ${subject} keep timing out, so Sluice refuses them at once and tries one every few seconds.`;
   services.health

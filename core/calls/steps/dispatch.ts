@@ -27,6 +27,8 @@ export const dispatch: Step = async (call, services) => {
     return undefined;
   } catch (failure) {
     if (!(failure instanceof UpstreamFailure)) throw failure;
+    if (conversation.ending && failure.kind === 'cancelled' && !failure.mayHaveRun)
+      return { ...conversation.ending, outcome: 'rejected' };
     noteUnanswered(call, services, failure);
     checkIfMisunderstood(call, services, failure);
     const asked = failure.kind === 'unauthorized' && (await noteRefusal(call, services, failure));
@@ -45,7 +47,8 @@ export function routeOf(call: Call, services: Services): Route {
   // A new authorization may be another account, which must not inherit a session.
   const owner = `${call.agent.uid} ${grant?.authorization ?? connector.uid}`;
   const { id } = connector;
-  return { owner, endpoint, transport, protocol, onToolsChanged: () => checkSoon(services, id) };
+  const onToolsChanged = () => checkSoon(services, id);
+  return { owner, endpoint, transport, protocol, isLocal: !!connector.stdio, onToolsChanged };
 }
 
 /** A modern server asks by answering `input_required`, and gets the call again with the input. */
@@ -90,6 +93,7 @@ function send(
     onProgress: channel.progress && ((update) => conversation.progress(update)),
     onNotice: dialogue && ((notice, about) => conversation.notice(notice, about)),
     onQuestion: dialogue && ((...asked) => conversation.ask(...asked)),
+    mayGoOn: dialogue && (() => conversation.mayGoOn()),
   });
 }
 

@@ -1,7 +1,9 @@
 // The checks on what a server and an agent say to each other between a request and its answer.
 import { hasWholeConnector, mayCall, verdictOn } from '../../access/grants.ts';
+import type { Agent } from '../../access/model.ts';
 import type { Connector } from '../../connectors/model.ts';
 import type { JsonObject } from '../../json/value.ts';
+import { usesOwnAccounts } from '../../oauth/model.ts';
 import { NOTICE } from '../../protocol/messages.ts';
 import { carriedCapabilities } from '../../protocol/questions.ts';
 import { readError, type Reader, readResult } from '../../rules/fields.ts';
@@ -47,12 +49,14 @@ export function screenNotice(
 }
 
 /** A person may take minutes to answer, and an admin may have acted meanwhile. */
-export function isStillAllowed({ agent: asker, target }: Call, services: Services): boolean {
+export function isStillAllowed(call: Call, services: Services): boolean {
+  const { agent: asker, target } = call;
   const { snapshot, isCurrent } = services.organization;
   const agent = snapshot.agents.get(asker.id);
   const connector = snapshot.connectors.get(target.connector.id);
   if (!isCurrent || agent?.uid !== asker.uid || connector?.uid !== target.connector.uid)
     return false;
+  if (!keepsAccount(call, services, agent, connector)) return false;
   if (!target.tool) return hasWholeConnector(snapshot, agent, connector);
   const tool = snapshot.tools.get(target.tool.id);
   return (
@@ -61,6 +65,19 @@ export function isStillAllowed({ agent: asker, target }: Call, services: Service
     tool.declaration.hash === target.tool.declaration.hash &&
     verdictOn(agent, tool.declaration) !== 'deny'
   );
+}
+
+/** Whether the agent would still be given the account whose token the call carries. */
+function keepsAccount(
+  { credential: { grant } }: Call,
+  { grants }: Services,
+  { owner }: Agent,
+  connector: Connector,
+): boolean {
+  const isOwn = usesOwnAccounts(connector);
+  if (!grant) return !isOwn;
+  const isTheirs = isOwn ? !!owner && grant.person === owner : grant.person === undefined;
+  return isTheirs && grants.held(connector, grant.person)?.authorization === grant.authorization;
 }
 
 /**
