@@ -187,10 +187,13 @@ export async function forgetConnector(services: Services, deleted: Connector): P
 }
 
 export function removeConnector(draft: Draft, name: string): void {
+  const isPersonal = draft.get('connectors', name)?.scope.kind === 'personal';
   draft.remove('connectors', name);
   for (const tool of draft.toolsOf(name)) draft.remove('tools', tool.id);
   for (const secret of draft.before.secretsByConnector.all(name))
     draft.remove('secrets', secret.id);
+  // No allowance covers a personal connector, so a grant of its name is for another one.
+  if (isPersonal) return;
   // A later connector of the same name must not inherit these grants.
   for (const { id } of draft.before.teams.all()) {
     const team = draft.get('teams', id);

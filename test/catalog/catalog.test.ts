@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { addPerson } from '../support/people.ts';
 import { startUpstream } from '../support/upstream.ts';
 import {
   CONTAINER,
@@ -190,6 +191,22 @@ describe('browsing', () => {
 });
 
 describe('installing', () => {
+  test('a member gets only a personal, remote one, and deleting it takes no grant away', async () => {
+    const { admin: member } = await addPerson(sluice);
+    const statusOf = async (item, action, body) =>
+      (await member.request('POST', `${await pathOf(item)}/${action}`, body)).status;
+    const personal = { scope: 'personal', name: 'mine' };
+    expect(await statusOf('free', 'install', { scope: 'organization' })).toBe(403);
+    expect(await statusOf('printer', 'test', {})).toBe(403);
+    expect(await statusOf('printer', 'install', personal)).toBe(403);
+    expect(await statusOf('free', 'install', personal)).toBe(201);
+
+    const allowance = ['connector:mine'];
+    await admin.post('/api/teams', { id: 'waiting', name: 'Waiting', allowance });
+    await member.delete('/api/connectors/mine');
+    expect((await admin.get('/api/teams/waiting')).allowance).toEqual(allowance);
+  });
+
   test('an open server needs nothing, and approves no destructive tool unasked', async () => {
     const { status, body } = await install('free', {});
     expect([status, body.name, body.eligible_tools]).toEqual([201, 'free', ['look_up']]);

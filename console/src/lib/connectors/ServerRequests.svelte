@@ -13,6 +13,8 @@
   ];
 
   const { connector }: { connector: Connector } = $props();
+  // A local server would keep one agent's roots for the next.
+  const offered = $derived(KINDS.filter(({ kind }) => kind !== 'roots' || !connector.stdio));
 
   const save = new Action((allows: Kind[]) =>
     api('PATCH /api/connectors/{name}', { params: { name: connector.name }, body: { allows } }),
@@ -27,7 +29,7 @@
 
 <Fact label="Server may ask">
   <div class="stack tight">
-    {#each KINDS as { kind, label } (kind)}
+    {#each offered as { kind, label } (kind)}
       <label class="choice">
         <input
           type="checkbox"
