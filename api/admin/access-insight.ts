@@ -9,7 +9,7 @@ import { rowOrNotFound } from '../../core/organization/draft.ts';
 import { governanceOf } from '../../core/organization/governance.ts';
 import type { Snapshot } from '../../core/organization/snapshot.ts';
 import { agentInReach, agentsInReach } from '../../core/people/agents.ts';
-import { managesSettings, maySeeTool } from '../../core/people/connectors.ts';
+import { managesSettings, maySeeConnector, maySeeTool } from '../../core/people/connectors.ts';
 import type { Principal } from '../../core/people/model.ts';
 import { maySeeTeam } from '../../core/people/permissions.ts';
 import { Problem } from '../../core/problem.ts';
@@ -118,7 +118,12 @@ function toolSetView(
     id,
     name,
     resource,
-    tools: [...new Set(tools)].map((tool) => standingOf(snapshot, principal, tool)),
+    tools: [...new Set(tools)]
+      .map((tool) => standingOf(snapshot, principal, tool))
+      .filter((tool) => {
+        const connector = snapshot.connectors.get(tool.connector);
+        return !connector || maySeeConnector(principal, connector);
+      }),
     teams: teams.filter((team) => maySeeTeam(principal, team)),
     agents: byId(agentsInReach(principal, agents)).map((agent) => agent.id),
   };

@@ -205,17 +205,20 @@ export const accessHandlers: Handlers<typeof contract.accessRoutes> = {
 
   'PATCH /api/agents/{name}': async ({ params, body, principal, services }) => {
     const { team, policy, owner, authority, approval_wait_s: approvalWaitSeconds } = body;
-    const agent = await services.organization.change((draft) => {
-      checkControl(draft.before, principal, agentInReach(draft.before, principal, params.name));
+    const { agent, key } = await services.organization.change((draft) => {
+      const stored = agentInReach(draft.before, principal, params.name);
+      checkControl(draft.before, principal, stored);
       const edited = editAgent(draft, params.name, {
         ...given({ team, policy, authority, approvalWaitSeconds, toolSearch: body.tool_search }),
         ...limitsFrom(body),
         ...(owner !== undefined && { owner: ownerId(draft.before, principal, owner) }),
       });
       checkControl(draft.before, principal, edited);
-      return edited;
+      // Its last owner knows the key, and would call with the next one's accounts.
+      const isHandedOn = stored.owner && edited.owner && edited.owner !== stored.owner;
+      return isHandedOn ? replaceKey(draft, params.name) : { agent: edited, key: undefined };
     });
-    return agentView(services.organization.snapshot, principal, agent);
+    return { ...agentView(services.organization.snapshot, principal, agent), key };
   },
 
   'POST /api/agents/{name}/key': async ({ params, principal, services }) => {

@@ -12,11 +12,10 @@ import { Problem } from '../../core/problem.ts';
 import type { Services } from '../../core/services.ts';
 import { pageOf } from '../../core/storage/paging.ts';
 import { newToken } from '../../core/vault/tokens.ts';
-import { clientAddress } from '../client-address.ts';
 import type * as contract from '../contract/people.ts';
 import { given, type Handlers, listOf } from './handler.ts';
 import { apiTokenView, EXTRAS_BY_ROLE, memberViews, personView } from './people-views.ts';
-import { openSession } from './principal.ts';
+import { attemptOf, openSession } from './principal.ts';
 
 /** Wherever a route names a person, it takes their id or their e-mail address. */
 function findPerson(snapshot: Snapshot, name: string): Person {
@@ -128,16 +127,17 @@ export const peopleHandlers: Handlers<typeof contract.peopleRoutes> = {
     requireSession(principal);
     const checked = accountOf(services, principal);
     requirePasswordAllowed(services.organization.snapshot, checked);
-    const attempt = { email: checked.email, address: clientAddress(ctx.req, services.settings) };
+    const attempt = attemptOf(ctx, services, checked.email);
     if (!(await services.sessions.attempts.isRight(checked, body.current_password, attempt)))
       throw new Problem(403, 'wrong_password', 'The current password is wrong.');
     const passwordHash = await hashPassword(body.password);
-    const person = await services.organization.change((draft) => {
-      const current = accountOf(services, principal);
-      if (current.passwordHash !== checked.passwordHash)
-        throw Problem.conflict('password_changed', 'The password was changed or reset meanwhile.');
-      return draft.put('people', { ...current, passwordHash, sessionStamp: newToken() });
-    });
+    const person = await services.organization.change((draft) =>
+      draft.put('people', {
+        ...accountOf(services, principal),
+        passwordHash,
+        sessionStamp: newToken(),
+      }),
+    );
     await openSession(ctx, services, person);
   },
 

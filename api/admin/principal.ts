@@ -1,4 +1,5 @@
 import type { Context } from 'koa';
+import type { Attempt } from '../../core/people/attempts.ts';
 import { apiTokenWith, hasExpired } from '../../core/people/api-tokens.ts';
 import { OWNER_ID, type Person, type Principal } from '../../core/people/model.ts';
 import { SESSION_MS } from '../../core/people/sessions.ts';
@@ -7,6 +8,8 @@ import type { Actor } from '../../core/trail/model.ts';
 import { isSameToken } from '../../core/vault/tokens.ts';
 import { bearerToken } from '../bearer.ts';
 import { clientAddress } from '../client-address.ts';
+
+const KNOWN_BROWSER_MS = 365 * 24 * 3_600_000;
 
 const ADMIN_TOKEN: Principal = {
   id: OWNER_ID,
@@ -22,8 +25,9 @@ export function asPrincipal(person: Person, via: Principal['via'] = 'session'): 
   return { id, name, email, role, teams, permissions, via };
 }
 
-export function actorOf({ id, name, email, via, tokenName }: Principal): Actor {
-  return { via, name, email, tokenName, person: via === 'admin_token' ? undefined : id };
+export function actorOf({ id, name, email, via, token }: Principal): Actor {
+  const person = via === 'admin_token' ? undefined : id;
+  return { via, name, email, person, tokenName: token?.name };
 }
 
 export async function principalOf(
@@ -46,7 +50,7 @@ function bearerOf(ctx: Context, services: Services, bearer: string): Principal |
   const token = apiTokenWith(organization.snapshot, bearer);
   const person = token && organization.snapshot.people.get(token.person);
   if (token && person && !hasExpired(token))
-    return { ...asPrincipal(person, 'api_token'), tokenName: token.name };
+    return { ...asPrincipal(person, 'api_token'), token: { id: token.id, name: token.name } };
   trail.refuse({
     what: 'token',
     reason: token ? `The API token "${token.name}" has expired.` : 'It is no API token.',
@@ -71,6 +75,23 @@ export async function openSession(
   if (earlier !== undefined) await services.sessions.close(earlier);
   const token = await services.sessions.open(person, lifetimeMs);
   setCookie(ctx, services, 'session', token, lifetimeMs);
+  setCookie(ctx, services, 'browser', browserMark(services, person), KNOWN_BROWSER_MS);
+}
+
+/** Who is trying a password, as far as the limits on guessing go. */
+export function attemptOf(ctx: Context, services: Services, email: string): Attempt {
+  const person = services.organization.snapshot.peopleByEmail.one(email);
+  const mark = ctx.cookies.get(cookieName(services, 'browser'));
+  return {
+    email,
+    address: clientAddress(ctx.req, services.settings),
+    isKnownBrowser: !!person && !!mark && isSameToken(mark, browserMark(services, person)),
+  };
+}
+
+/** It opens nothing, and a new password ends it. */
+function browserMark({ vault }: Services, { sessionStamp }: Person): string {
+  return vault.sign('known browser', sessionStamp);
 }
 
 export function setCookie(

@@ -1,6 +1,7 @@
 import Router, { type RouterContext } from '@koa/router';
 import type { Middleware } from 'koa';
 import { withPlainNumbers } from '../../core/json/transform.ts';
+import { lapseCheck } from '../../core/people/lapse.ts';
 import type { Principal } from '../../core/people/model.ts';
 import { demand, holdsAnywhere } from '../../core/people/permissions.ts';
 import { Problem } from '../../core/problem.ts';
@@ -49,6 +50,10 @@ async function serve(
 ): Promise<void> {
   const principal = await principalOf(ctx, services);
   const request = { ctx, services, key, route, principal };
+  const provided =
+    principal && route.access !== 'open'
+      ? lapseCheck(services.organization.snapshot, principal)
+      : undefined;
   await recordingForbidden(request, () => authorize(ctx, route, principal));
 
   const filledQuery = Object.fromEntries(
@@ -60,9 +65,10 @@ async function serve(
     route.body && parseOrRefuse(route.body, withPlainNumbers(await readJsonBody(ctx.req, limit)));
 
   const reply = await recordingForbidden(request, () =>
-    inTrail(request, async () =>
-      handler({ params: ctx.params, query, body, principal, services, ctx }),
-    ),
+    inTrail(request, provided, async () => {
+      provided?.();
+      return handler({ params: ctx.params, query, body, principal, services, ctx });
+    }),
   );
   if (route.streams) return;
   ctx.status = route.status ?? (route.reply ? 200 : 204);

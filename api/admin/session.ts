@@ -16,7 +16,14 @@ import type { Refusal } from '../../core/trail/refusals.ts';
 import { clientAddress } from '../client-address.ts';
 import type { person, sessionRoutes } from '../contract/session.ts';
 import type { Handlers } from './handler.ts';
-import { actorOf, asPrincipal, openSession, sessionCookie, setCookie } from './principal.ts';
+import {
+  actorOf,
+  asPrincipal,
+  attemptOf,
+  openSession,
+  sessionCookie,
+  setCookie,
+} from './principal.ts';
 
 function signedInView(principal: Principal): z.output<typeof person> {
   const { id, name, email = null, role } = principal;
@@ -92,7 +99,7 @@ export const sessionHandlers: Handlers<typeof sessionRoutes> = {
     const { body, ctx, services } = request;
     const { email, password } = body;
     const claimed = services.organization.snapshot.peopleByEmail.one(email);
-    const attempt = { email, address: clientAddress(ctx.req, services.settings) };
+    const attempt = attemptOf(ctx, services, email);
     // What was typed for an unknown address may be a password in the wrong field.
     const target = claimed?.email ?? 'An unknown address';
     const signedIn = await recordingRefusal(request, { what: 'sign_in', target }, async () => {

@@ -4,6 +4,7 @@ import type { Principal } from '../../core/people/model.ts';
 import { Problem } from '../../core/problem.ts';
 import type { Services } from '../../core/services.ts';
 import type { Actor } from '../../core/trail/model.ts';
+import type { Deed } from '../../core/trail/trail.ts';
 import { clientAddress } from '../client-address.ts';
 import type { Route } from '../contract/route.ts';
 import { actorOf } from './principal.ts';
@@ -19,7 +20,11 @@ interface Request {
   principal: Principal | undefined;
 }
 
-export function inTrail<Result>(request: Request, work: () => Promise<Result>): Promise<Result> {
+export function inTrail<Result>(
+  request: Request,
+  provided: Deed['provided'],
+  work: () => Promise<Result>,
+): Promise<Result> {
   const { ctx, services, key, route, principal } = request;
   const address = clientAddress(ctx.req, services.settings);
   const deed = {
@@ -27,6 +32,7 @@ export function inTrail<Result>(request: Request, work: () => Promise<Result>): 
     action: key,
     summary: route.summary,
     target: Object.values(ctx.params).join('/').slice(0, MAX_TARGET_LENGTH) || undefined,
+    provided,
   };
   // Anyone can call an open route, so it leaves an entry only by changing something.
   const isWrite = !key.startsWith('GET ') && !route.changesNothing && route.access !== 'open';

@@ -154,7 +154,9 @@ export const accessRoutes = {
     access: 'agents.manage',
     scoped: true,
     body: agentSettings.partial(),
-    reply: agent,
+    reply: agent.extend({
+      key: z.string().optional().describe('A new one, if it passed from one person to another'),
+    }),
   },
   'POST /api/agents/{name}/key': {
     summary:

@@ -31,7 +31,7 @@ export function createProvider(services: Services): Provider {
 }
 
 function configurationOf(services: Services): Configuration {
-  const { outbound, settings, vault } = services;
+  const { organization, outbound, settings, vault } = services;
   const fetchDocument = guardedFetch(outbound, 'public', { timeoutMs: FETCH_TIMEOUT_MS });
   // The library insists on a key for ID tokens, of which Sluice issues none.
   const { privateKey: unusedKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
@@ -49,7 +49,10 @@ function configurationOf(services: Services): Configuration {
     },
     pkce: { required: () => true },
     findAccount: (_ctx, accountId) => ({ accountId, claims: () => ({ sub: accountId }) }),
-    extraTokenClaims: (_ctx, token) => ('grantId' in token ? { grant: token.grantId } : undefined),
+    extraTokenClaims: (_ctx, token) =>
+      'grantId' in token
+        ? { grant: token.grantId, revision: organization.snapshot.revision }
+        : undefined,
     expiresWithSession: () => false,
     issueRefreshToken: () => true,
     rotateRefreshToken: true,
@@ -67,7 +70,10 @@ function configurationOf(services: Services): Configuration {
     },
     interactions: { url: openConsent },
     renderError: showError,
-    fetch: (url) => fetchDocument(url as string, { headers: { accept: 'application/json' } }),
+    fetch: (url) =>
+      settings.offline
+        ? Promise.reject(new Error('Sluice is offline'))
+        : fetchDocument(url as string, { headers: { accept: 'application/json' } }),
     fetchResponseBodyLimits: { 'client_id metadata document': DOCUMENT_BYTES },
   };
 }

@@ -1,6 +1,8 @@
-import type { Context, Middleware } from 'koa';
+import type { Context, Middleware, Next } from 'koa';
 import { SCOPE } from '../../core/inbound/resources.ts';
+import { looksLikeAccessToken } from '../../core/inbound/tokens.ts';
 import type { Services } from '../../core/services.ts';
+import { bearerToken } from '../bearer.ts';
 import { AddressLimit } from './limit.ts';
 import { providerOf } from './load.ts';
 import { ENDPOINTS, metadataAt } from './metadata.ts';
@@ -31,7 +33,8 @@ export function signInRoutes(services: Services): Middleware {
 
   return (ctx, next) => {
     const { path, method } = ctx;
-    if (!path.startsWith('/oauth/') && !path.startsWith('/.well-known/oauth-')) return next();
+    if (!path.startsWith('/oauth/') && !path.startsWith('/.well-known/oauth-'))
+      return onceConsentIsKnown(ctx, services, next);
     if (method === 'GET' && /^\/oauth\/authorize(?:\/[\w-]+)?$/.test(path)) return serve(ctx);
 
     allowAnySite(ctx);
@@ -41,6 +44,15 @@ export function signInRoutes(services: Services): Middleware {
     if (metadata) return void (ctx.body = metadata);
     return refuse(ctx, 404, 'invalid_request', 'There is nothing at this address.');
   };
+}
+
+/** A client calls the moment that it has a token, and a 401 would send it back to sign in. */
+function onceConsentIsKnown(ctx: Context, services: Services, next: Next): Promise<unknown> {
+  const bearer = bearerToken(ctx.req) ?? '';
+  if (!looksLikeAccessToken(bearer) || !services.clientTokens.isAhead(bearer)) return next();
+  return services.organization.catchUp().then(next, () => {
+    refuse(ctx, 503, 'temporarily_unavailable', 'The database did not answer. Try again.');
+  });
 }
 
 /** No cookie counts on these routes, so another site's page can do here only what any program can. */

@@ -136,6 +136,7 @@ export function reaches(snapshot: Snapshot, agent: Agent, connector: Connector):
 export function agentsUsing(snapshot: Snapshot, connector: Connector): Agent[] {
   return snapshot.agents
     .all()
+    .filter((agent) => isInScope(agent, connector))
     .filter(
       (agent) =>
         grantOf(snapshot, agent.policy).connectors.has(connector.id) ||

@@ -2,6 +2,7 @@ import { decision, outcomeUnknown } from '../calls/ending.ts';
 import { runCall } from '../calls/pipeline.ts';
 import { objectOrEmpty } from '../json/value.ts';
 import { planNotices, reminderTime } from '../notices/plan.ts';
+import type { Snapshot } from '../organization/snapshot.ts';
 import { isOverdue, NEVER_REPORTED } from '../records/records.ts';
 import type { Services } from '../services.ts';
 import { approvalsNeeded } from './approvers.ts';
@@ -55,8 +56,8 @@ async function dispatchApproved(services: Services, approval: Approval): Promise
   ]);
   if (params === undefined)
     throw new Error(`The arguments of approval ${approval._id} are missing`);
-  if (approval.consents.length < approvalsNeeded(services.organization.snapshot, approval))
-    return voidForSecondApprover(services, approval);
+  const lack = lackOfConsent(services.organization.snapshot, approval);
+  if (lack) return makeVoid(services, approval, lack);
   const { agent, team } = approval.record;
   await runCall(services, {
     agent: { id: agent, uid: approval.agentUid, team },
@@ -68,8 +69,17 @@ async function dispatchApproved(services: Services, approval: Approval): Promise
   });
 }
 
-async function voidForSecondApprover(services: Services, approval: Approval): Promise<void> {
-  const reason = 'The tool has come to need two approvers since one person approved the call.';
+/** Why those who approved are no longer the right people. The pipeline checks all else again. */
+function lackOfConsent(snapshot: Snapshot, approval: Approval): string | undefined {
+  if (approval.consents.length < approvalsNeeded(snapshot, approval))
+    return 'The tool has come to need two approvers since one person approved the call.';
+  const agent = snapshot.agents.get(approval.record.agent);
+  if (agent?.uid === approval.agentUid && agent.team !== approval.record.team)
+    return 'The agent has moved to another team, whose approvers were not asked.';
+  return undefined;
+}
+
+async function makeVoid(services: Services, approval: Approval, reason: string): Promise<void> {
   await settle(services, approval, {
     provided: { status: 'approved', claim: { $exists: false } },
     status: 'void',

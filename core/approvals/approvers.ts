@@ -37,8 +37,10 @@ export function obstacleFor(
   // Whoever gave the first approval may be the one who holds the token.
   if (via === 'admin_token' && approvalsNeeded(snapshot, approval) > 1) return 'not_a_person';
   if (approval.consents.some(({ by }) => by === id)) return 'already_approved';
-  const isOwn = ownersOf(snapshot, approval).has(id);
-  return isOwn && outsiders(snapshot, approval).length > 0 ? 'own_agent' : undefined;
+  // Handing the agent on frees nobody: that makes it another agent, for which this will not run.
+  if (id !== approval.record.owner) return undefined;
+  const isOther = (person: Person) => person.id !== id && mayDecide(person, approval);
+  return snapshot.people.all().some(isOther) ? 'own_agent' : undefined;
 }
 
 /** The people whose approval would count now. */
@@ -52,19 +54,12 @@ export function awaitedApprovers(snapshot: Snapshot, approval: Approval): Person
     );
 }
 
+/** Not once its agent is revoked, or has another key, owner or team. */
+export function hasItsAgent({ agents }: Snapshot, { record, agentUid }: Approval): boolean {
+  const agent = agents.get(record.agent);
+  return agent?.uid === agentUid && agent.team === record.team;
+}
+
 function mayDecide(person: Person, { record }: Approval): boolean {
   return person.joinedAt !== undefined && holdsOver(person, 'approvals.decide', record);
-}
-
-/** Handing the agent to someone else, before or after it asked, frees neither of them. */
-function ownersOf({ agents }: Snapshot, { record, agentUid }: Approval): Set<string | undefined> {
-  const agent = agents.get(record.agent);
-  return new Set([record.owner, agent?.uid === agentUid ? agent.owner : undefined]);
-}
-
-function outsiders(snapshot: Snapshot, approval: Approval): Person[] {
-  const owners = ownersOf(snapshot, approval);
-  return snapshot.people
-    .all()
-    .filter((person) => !owners.has(person.id) && mayDecide(person, approval));
 }

@@ -54,6 +54,15 @@ function planAgent(planning: Planning, entry: AgentEntry, place: Place): void {
       .at('key')
       .error(`Agent ${entry.name} has no stored key to keep; write { secret: env/NAME }.`);
   }
+  // Any member can make an agent of this name, and so know the stored key.
+  const isTakenElsewhere = stored?.source === 'console' && stored.team !== entry.team;
+  if (key === stored && (isTakenElsewhere || (stored.owner && stored.owner !== owner))) {
+    place
+      .at('key')
+      .error(
+        `Agent ${entry.name} has another team or owner now, so its key does not follow; write { secret: env/NAME }.`,
+      );
+  }
   draft.put('agents', {
     createdAt: new Date().toISOString(),
     ...stored,

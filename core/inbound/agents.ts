@@ -25,9 +25,7 @@ export function admitClient(
   client: SignedInClient,
   reach: Reach,
 ): Agent {
-  // They may have been removed, or have left the team, since this request began.
-  const now = person.via === 'admin_token' ? undefined : draft.require('people', person.id);
-  checkNewAgent(draft.before, { ...person, ...now }, { team: reach.team, owner: person.id });
+  checkNewAgent(draft.before, person, { team: reach.team, owner: person.id });
   // Its key is told to nobody.
   const { agent } = createAgent(draft, freeName(draft, client, person), {
     ...reach,

@@ -21,6 +21,8 @@ interface Claims {
   aud: string;
   exp: number;
   grant: string;
+  /** Of the snapshot in which its issuer found the agent. */
+  revision: number;
 }
 
 /** No key that Sluice makes looks like a JWT. */
@@ -51,6 +53,11 @@ export class ClientTokens {
     if (claims.exp * 1000 <= Date.now()) return 'expired';
     if (door === undefined || claims.aud !== this.#publicUrl + door) return 'wrong_audience';
     return agentOfGrant(this.#snapshot, claims.grant) ?? 'revoked';
+  }
+
+  /** Whether it comes from a replica that knew more than this one does, such as its consent. */
+  isAhead(token: string): boolean {
+    return (this.#claimsOf(token)?.revision ?? -1) > this.#snapshot.revision;
   }
 
   /** The agent that a genuine token was issued to, whatever has become of either. */

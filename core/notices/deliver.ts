@@ -1,3 +1,4 @@
+import { hasItsAgent } from '../approvals/approvers.ts';
 import type { Services } from '../services.ts';
 import { newId } from '../storage/ids.ts';
 import type { Attempt, Delivery, NoticeChannel } from './model.ts';
@@ -28,6 +29,7 @@ export async function deliverNotice(services: Services, id: string): Promise<num
   const isWanted =
     approval?.status === 'pending' &&
     approval.expiresAt > now &&
+    hasItsAgent(organization.snapshot, approval) &&
     !isOvertaken(delivery, newsOf(settings, approval, now)) &&
     channel?.uid === delivery.channelUid &&
     channel.enabled;

@@ -2,6 +2,7 @@ import type { FetchLike } from '@modelcontextprotocol/client';
 import { fetch } from 'undici';
 import type { Trust } from '../outbound/address.ts';
 import { type Outbound, RefusedAddressError } from '../outbound/outbound.ts';
+import { retryAfterMs } from '../outbound/retry-after.ts';
 import { SLUICE_INFO } from '../protocol/messages.ts';
 import { networkFailure } from '../upstream/failure.ts';
 import { OAuthFailure } from './failure.ts';
@@ -36,7 +37,7 @@ export function guardedFetch(
       const body = await readBounded(reply.body ?? []);
       const { status } = reply;
       if (status >= 500 || status === 429) {
-        const wait = waitOf(reply.headers.get('retry-after') ?? '');
+        const wait = retryAfterMs(reply.headers.get('retry-after') ?? '');
         throw new OAuthFailure('outage', `${url.host} is not available (HTTP ${status}).`, wait);
       }
       return new Response(withoutNulls(new TextDecoder().decode(body)), { status });
@@ -65,12 +66,6 @@ function withoutNulls(text: string): string | null {
   } catch {
     return null;
   }
-}
-
-/** `Retry-After` is a number of seconds, or a date. */
-function waitOf(header: string): number | undefined {
-  const ms = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
-  return ms > 0 ? ms : undefined;
 }
 
 function failureOf(error: Error, { host }: URL): OAuthFailure {

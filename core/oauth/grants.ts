@@ -168,7 +168,8 @@ export class OAuthGrants {
     const isBackingOff = seen.failures > 0 && Date.now() < (seen.renewAt ?? 0) && !insists;
     if (!seen.expired && !isBackingOff) {
       // The renewal goes on without a caller who has waited long enough.
-      const patience = sleep(REQUEST_TIMEOUT_MS, undefined, { ref: false });
+      const patienceMs = Math.min(REQUEST_TIMEOUT_MS, connector.timeoutSeconds * 1000);
+      const patience = sleep(patienceMs, undefined, { ref: false });
       await Promise.race([this.#renewOnce(seen), patience]);
     }
     const grant = required(this.held(connector, seen.person));

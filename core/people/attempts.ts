@@ -5,28 +5,35 @@ import { hashToken } from '../vault/tokens.ts';
 import type { Person } from './model.ts';
 import { isPasswordOf } from './passwords.ts';
 
-interface Attempt {
+export interface Attempt {
   email: string;
   /** Where it came from. */
   address: string;
+  /** Whether it came from a browser that has signed in to this account before. */
+  isKnownBrowser: boolean;
 }
+
+type KeyOf = (attempt: Attempt) => string;
 
 /**
  * Each is counted only if those before it allow the attempt, so one address can neither fill the
  * collection nor use up an account's allowance.
  */
-const LIMITS: { points: number; duration: number; keyOf: (attempt: Attempt) => string }[] = [
+const LIMITS: { points: number; duration: number; keyOf: KeyOf; isKnownBrowser?: true }[] = [
   { points: 100, duration: 300, keyOf: ({ address }) => address },
   { points: 10, duration: 300, keyOf: ({ address, email }) => `${address} ${email}` },
   { points: 50, duration: 900, keyOf: ({ email }) => email },
+  // Strangers can use up all the others, and must not lock anybody out by that.
+  { points: 10, duration: 300, keyOf: ({ email }) => email, isKnownBrowser: true },
 ];
 
 /** Counts wrong passwords in MongoDB, so that the limits hold across replicas. */
 export class SignInAttempts {
-  readonly #limits: { limiter: RateLimiterMongo; keyOf: (attempt: Attempt) => string }[];
+  readonly #limits: { limiter: RateLimiterMongo; keyOf: KeyOf; isKnownBrowser: boolean }[];
 
   constructor(database: Database) {
-    this.#limits = LIMITS.map(({ keyOf, ...limit }, index) => ({
+    this.#limits = LIMITS.map(({ keyOf, isKnownBrowser = false, ...limit }, index) => ({
+      isKnownBrowser,
       keyOf: (attempt) => hashToken(keyOf(attempt)),
       limiter: new RateLimiterMongo({
         ...limit,
@@ -39,10 +46,10 @@ export class SignInAttempts {
 
   /** Counted before it is checked and given back if right, so guesses sent at once all count. */
   async isRight(person: Person | undefined, password: string, attempt: Attempt): Promise<boolean> {
-    for (const { limiter, keyOf } of this.#limits)
-      await limiter.consume(keyOf(attempt)).catch(refuse);
+    const limits = this.#limits.filter((limit) => limit.isKnownBrowser === attempt.isKnownBrowser);
+    for (const { limiter, keyOf } of limits) await limiter.consume(keyOf(attempt)).catch(refuse);
     if (!(await isPasswordOf(person, password))) return false;
-    await Promise.all(this.#limits.map(({ limiter, keyOf }) => limiter.reward(keyOf(attempt))));
+    await Promise.all(limits.map(({ limiter, keyOf }) => limiter.reward(keyOf(attempt))));
     return true;
   }
 }

@@ -91,8 +91,8 @@ export function checkHost(snapshot: Snapshot, url: string): void {
 /** An owner ticks what the server offered at first, and may switch that off and on again. */
 export function checkReview(principal: Principal, tool: Tool | undefined, review: Review): void {
   if (managesSettings(principal)) return;
-  if (review.classification ?? review.actionType ?? review.approval)
-    throw adminsOnly('classify a tool or waive its approval');
+  if (review.classification ?? review.actionType ?? review.approval ?? review.autoExecute)
+    throw adminsOnly('classify a tool, waive its approval or let it run inside model calls');
   if (tool && review.state === 'approved' && isLaterChange(tool))
     throw adminsOnly(`approve "${tool.name}", which the server added or changed later`);
 }

@@ -92,8 +92,8 @@ export interface Principal extends Standing {
   name: string;
   email?: string;
   via: 'session' | 'api_token' | 'admin_token';
-  /** The name of the API token, if they sent one. */
-  tokenName?: string;
+  /** The API token, if they sent one. */
+  token?: Pick<ApiToken, 'id' | 'name'>;
 }
 
 const NOT_FOR_ADMINS = new Set<Permission>(['sign_in.manage', 'requests.content.read']);

@@ -19,7 +19,10 @@ import { type Refusal, Refusals } from './refusals.ts';
 const ENTRY_CHARACTERS = 1_000_000;
 const CHANGES_AN_ENTRY = 200;
 
-export type Deed = Pick<TrailEntry, 'actor' | 'action' | 'summary' | 'target'>;
+export interface Deed extends Pick<TrailEntry, 'actor' | 'action' | 'summary' | 'target'> {
+  /** Throws if the actor may no longer do it. It is asked within the deed's first change. */
+  provided?: () => void;
+}
 
 /** A deed that is under way. */
 interface Doing {
@@ -115,6 +118,7 @@ export class Trail {
   /** For changes that are about to be made, on behalf of whatever deed is under way. */
   witness(changes: Change[]): Witness {
     const doing = this.#current();
+    if (doing && !doing.hasChanges) doing.deed.provided?.();
     const writes = inParts(changes).map((part, index) => {
       const _id = index === 0 && doing && !doing.hasChanges ? doing.id : newId();
       const replacement = entryOf(_id, doing?.deed ?? UNATTENDED, part);
@@ -203,7 +207,7 @@ function begin(deed: Deed): Doing {
   return { id: newId(), deed, hasChanges: false, isOver: false, described: [] };
 }
 
-function entryOf(_id: string, deed: Deed, changes: Change[]): TrailEntry {
+function entryOf(_id: string, { provided: _, ...deed }: Deed, changes: Change[]): TrailEntry {
   return { _id, at: new Date(), ...deed, outcome: 'done', changes };
 }
 

@@ -55,7 +55,13 @@ describe.concurrent('own accounts', { timeout: 180_000 }, () => {
     vendor.beforeTokenAnswer = () => mayAnswer.promise;
     await vendor.dropAccessToken();
 
-    expect((await connected.call()).error.message).toMatch(/has not answered yet/);
+    await admin.patch(connected.path, { timeout_s: 1 });
+    // On a busy machine the call itself may run out of that second first.
+    await until(
+      async () => (await connected.call()).error.message,
+      expect.stringMatching(/has not answered yet/),
+    );
+    await admin.patch(connected.path, { timeout_s: 60 });
     mayAnswer.resolve();
     expect((await connected.call()).result).toBeDefined();
     expect(vendor.refreshes).toBe(1);
@@ -149,10 +155,14 @@ describe.concurrent('own accounts', { timeout: 180_000 }, () => {
     await person.enter('good-third');
     const heir = await addPerson(sluice, { team: person.agent.team });
     await heir.admin.put(person.path, { token: 'good-heir' });
-    await approveAfter(3, () =>
-      admin.patch(`/api/agents/${person.agent.name}`, { owner: heir.id }),
-    );
+    let handed;
+    await approveAfter(3, async () => {
+      handed = await admin.patch(`/api/agents/${person.agent.name}`, { owner: heir.id });
+    });
+    expect((await person.client.call('look')).status).toBe(401);
     expect(tokensSeen(server)).toEqual(['Bearer good-second']);
+    await wireClient(sluice, handed.key).call(`${scene.name}__look`);
+    expect(tokensSeen(server).at(-1)).toBe('Bearer good-heir');
   });
 
   test('a token is tried before it is kept, starts a session of its own, and shows nowhere', async () => {

@@ -136,6 +136,16 @@ describe.concurrent('an approver', () => {
     expect(await decideAs(owner, regretted, 'deny')).toBe('denied');
   });
 
+  test('does not decide for the team that an agent has moved to', async ({ expect }) => {
+    await using scene = await setScene(sluice);
+    const id = await ask(scene);
+    const { team } = await admin.addAgent([`connector:${scene.name}`]);
+    await admin.patch(`/api/agents/${scene.agent.name}`, { team });
+    await decideAs(sluice, id);
+    await expect.poll(() => scene.statusOf(id)).toBe('void');
+    expect(scene.upstream.calls).toEqual([]);
+  });
+
   test("sees and counts only their team's requests", async ({ expect }) => {
     await using scene = await setScene(sluice);
     await using other = await setScene(sluice);

@@ -202,6 +202,7 @@ test('an old export brings back nothing, and an edited entry is taken over with 
 test('a file that does not fit what is stored is refused whole, with every reason', async () => {
   await using elsewhere = await startUpstream();
   await admin.post('/api/agents', { name: 'guest', team: 'support', policy: ['toolset:reads'] });
+  await admin.post('/api/agents', { name: 'squatter', team: 'sales', policy: [] });
   const stolen = { secret: 'secret://crm.token' };
   const stderr = await refusal(
     {
@@ -219,6 +220,7 @@ test('a file that does not fit what is stored is refused whole, with every reaso
       agents: [
         { name: 'twin', team: 'new', key: { secret: 'env/KEY' } },
         { name: 'keyless', team: 'new', key: { stored: true }, owner: 'nobody@example.com' },
+        { name: 'squatter', team: 'new', key: { stored: true } },
       ],
       models: [
         {
@@ -237,6 +239,7 @@ test('a file that does not fit what is stored is refused whole, with every reaso
     "mine is someone's personal connector",
     'Agent seller has the same key',
     'has no stored key to keep',
+    'squatter has another team or owner now',
     'There is no such person',
     'drops team support, which is in use by agent guest',
     'drops toolset reads, which is in use by agent guest',

@@ -24,17 +24,24 @@ execFileSync('openssl', [...SELF_SIGNED.split(' '), '-keyout', keyFile, '-out', 
   stdio: 'pipe',
 });
 
+// It fetches clients' documents, and has no catalog to fetch.
 const sluice = await sluiceForFile({
-  env: { NODE_EXTRA_CA_CERTS: certFile, SLUICE_TRUSTED_NETWORKS: '127.0.0.1/32' },
+  env: {
+    NODE_EXTRA_CA_CERTS: certFile,
+    SLUICE_TRUSTED_NETWORKS: '127.0.0.1/32',
+    SLUICE_OFFLINE: '0',
+    MCP_REGISTRY_URL: '',
+    DOCKER_CATALOG_URL: '',
+  },
 });
 const { admin } = sluice;
-/** Its tokens live for a second, and to it loopback is not public. */
+/** Its tokens live for a second, and it is offline. */
 const replica = await sluice.replica({
   role: 'api',
   env: {
     SLUICE_PUBLIC_URL: sluice.url,
     SLUICE_CLIENT_TOKEN_S: '1',
-    SLUICE_TRUSTED_NETWORKS: undefined,
+    SLUICE_OFFLINE: '1',
   },
 });
 const scene = await setScene(sluice);
@@ -203,7 +210,7 @@ describe('clients', () => {
     expect(flood.map(({ status }) => status)).toContain(429);
   });
 
-  test('a metadata document stands for a registration, from a public address only', async () => {
+  test('a metadata document stands for a registration, online and from a public address only', async () => {
     const asked = [];
     const tls = { key: readFileSync(keyFile), cert: readFileSync(certFile) };
     await using server = createServer(tls, (request, response) => {
@@ -223,6 +230,10 @@ describe('clients', () => {
     const id = `https://${host}/client.json`;
     const client = handClient(sluice, person, id);
     expect((await client.ask({}, replica)).error).toBe('invalid_client');
+    await using inside = createServer(tls).on('connection', () => asked.push('inside'));
+    await once(inside.listen(0, '127.0.0.2'), 'listening');
+    const client_id = `https://127.0.0.2:${inside.address().port}/client.json`;
+    expect((await client.ask({ client_id })).error).toBe('invalid_client');
     expect(asked).toEqual([]);
 
     const shown = await client.browse(sluice, (await client.ask()).consent);
@@ -253,6 +264,21 @@ describe('a consent', () => {
       'signed_in_client',
     );
     expect((await admin.get('/api/config/export')).yaml).not.toContain('chat-app');
+  });
+
+  test('counts at once on a replica that has not heard of it yet', async () => {
+    const client = newClient();
+    // Leaves a connection open, on which the call waits while the replica is paused.
+    await statusOf('no key', replica);
+    process.kill(replica.pid, 'SIGSTOP');
+    try {
+      const called = statusOf((await client.signIn()).access_token, replica);
+      await statusOf('no key');
+      process.kill(replica.pid, 'SIGCONT');
+      expect(await called).toBe(200);
+    } finally {
+      process.kill(replica.pid, 'SIGCONT');
+    }
   });
 
   test("is given once, in the browser that asked, within one's own teams", async () => {
@@ -406,7 +432,8 @@ describe('an access token', () => {
     const { access_token, refresh_token } = await newClient().signIn();
     const reads = await sluice.withDatabase(async (db) => {
       await db.command({ profile: 2 });
-      for (let call = 0; call < 200; call++) expect(await statusOf(access_token)).toBe(200);
+      const statuses = await Promise.all(Array.from({ length: 200 }, () => statusOf(access_token)));
+      expect(new Set(statuses)).toEqual(new Set([200]));
       await db.command({ profile: 0 });
       const found = await db.collection('system.profile').find({ op: 'query' }).toArray();
       await db.collection('system.profile').drop();

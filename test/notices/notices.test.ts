@@ -296,6 +296,17 @@ describe.concurrent('any channel', () => {
     );
   });
 
+  test('asks nobody to decide for an agent that is gone', async ({ expect }) => {
+    await using scene = await setScene(sluice);
+    using hook = await startHook(() => 503);
+    await addChannel(scene.agent.team, { kind: 'webhook', url: hook.url });
+    const { approvalId } = await scene.client.call('send');
+    await admin.delete(`/api/agents/${scene.agent.name}`);
+    await expect
+      .poll(noticesOf(scene, approvalId), { timeout: 90_000 })
+      .toMatchObject([{ state: 'dropped' }]);
+  });
+
   test('reminds once, an hour before the expiry', async ({ expect }) => {
     await using scene = await setScene(sluice);
     using hook = await startHook();

@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { request as rawRequest } from 'node:http';
 import { request } from 'undici';
 import { afterAll, describe, expect, test } from 'vitest';
 import { clientAddress } from '../../api/client-address.ts';
@@ -184,6 +186,41 @@ test('removing a person ends all that acts in their name, on every replica', asy
   expect(JSON.stringify(left)).not.toMatch(new RegExp(`theirs|${person.id}`));
 });
 
+describe('a request that its sender stretches', () => {
+  test.each([
+    ['is demoted', ({ id }) => admin.patch(`/api/people/${id}`, { role: 'member' })],
+    ['is reset', ({ id }) => admin.post(`/api/people/${id}/link`)],
+    ['loses its token', (person, { id }) => person.admin.delete(`/api/account/tokens/${id}`)],
+  ])('with a slow body does nothing once the sender %s', async (_, lose) => {
+    const person = await addPerson(sluice, { role: 'admin' });
+    const made = await tokenOf(person);
+    const slow = rawRequest(`${sluice.url}/api/people/${person.id}`, {
+      method: 'PATCH',
+      headers: {
+        authorization: `Bearer ${made.token}`,
+        'content-type': 'application/json',
+        expect: '100-continue',
+      },
+    });
+    await once(slow, 'continue');
+    await lose(person, made);
+    const [reply] = await once(slow.end('{"role": "admin", "name": "Back"}'), 'response');
+    expect(reply.resume().statusCode).toBe(403);
+  });
+
+  test('with a slow server leaves nothing behind once the sender is removed', async () => {
+    const person = await addPerson(sluice);
+    let removal;
+    await using upstream = await startUpstream({
+      tools: [readTool('look')],
+      intercept: async () => void (await (removal ??= admin.delete(`/api/people/${person.id}`))),
+    });
+    const adding = person.admin.addConnector(upstream, { name: 'late', scope: 'personal' });
+    await expect(adding).rejects.toThrow('Your access changed');
+    expect((await admin.request('GET', '/api/connectors/late')).status).toBe(404);
+  });
+});
+
 describe('guessing a password', () => {
   const from = (forwarded, at) => visitor({ 'x-forwarded-for': forwarded }, at);
   const tally = (replies) => replies.filter(({ status }) => status === 401).length;
@@ -214,11 +251,20 @@ describe('guessing a password', () => {
       );
   });
 
-  test('from many addresses stops too', async () => {
+  test('from many addresses stops too, and locks out no browser that has signed in before', async () => {
+    const browserOf = async ({ email }) => {
+      const cookies = (await signIn(email, PASSWORD)).headers.getSetCookie();
+      return visitor({ cookie: cookies.find((one) => one.includes('_browser_')).split(';')[0] });
+    };
+    const person = await addPerson(sluice);
+    const [theirs, anothers] = [await browserOf(person), await browserOf(owner)];
     const guesses = await times(52, (index) =>
-      signIn('any@example.com', 'a guess', from(`192.0.2.${index}`)),
+      signIn(person.email, 'a guess', from(`192.0.2.${index}`)),
     );
     expect(tally(guesses)).toBe(50);
+    expect((await signIn(person.email, PASSWORD, anothers)).status).toBe(429);
+    expect((await signIn(person.email, PASSWORD, theirs)).status).toBe(200);
+    expect(tally(await times(11, () => signIn(person.email, 'a guess', theirs)))).toBe(10);
   });
 
   test.each([
@@ -254,4 +300,5 @@ test("another site's page can do nothing with a person's cookie", async () => {
   expect(form.headers.get('content-security-policy')).toContain("default-src 'none'");
   const policy = (await fetch(`${sluice.url}/people`)).headers.get('content-security-policy');
   expect(policy).toMatch(/script-src 'self' 'sha256-[^' ]+';/);
+  expect(policy).not.toContain('unsafe-inline');
 });

@@ -11,12 +11,27 @@ import {
 import { belongsTo, holdsOver, permissionBeyond } from '../../core/people/permissions.ts';
 import { uniqueName } from '../support/admin.ts';
 import { wireClient } from '../support/agent.ts';
+import { declared, saveFile } from '../support/config.ts';
 import { addPerson } from '../support/people.ts';
 import { sluiceForFile, statesOf } from '../support/scene.ts';
 import { actionTool, readTool, startUpstream } from '../support/upstream.ts';
 
+const SLUICE_CONFIG = saveFile({
+  teams: [{ id: 'foreign-filed' }],
+  connectors: [
+    {
+      id: 'foreign-filed',
+      url: 'http://127.0.0.1:1/mcp',
+      team: 'foreign-filed',
+      tools: [declared(readTool('look'))],
+    },
+  ],
+  toolSets: [{ id: 'set', name: 'Set', tools: ['foreign-filed/look'] }],
+});
 // Only 127.0.0.1 counts as public here, so 127.0.0.2 stands for the company's own network.
-const sluice = await sluiceForFile({ env: { SLUICE_TRUSTED_NETWORKS: '127.0.0.1/32' } });
+const sluice = await sluiceForFile({
+  env: { SLUICE_CONFIG, SLUICE_TRUSTED_NETWORKS: '127.0.0.1/32' },
+});
 const { admin } = sluice;
 const servers = new AsyncDisposableStack();
 afterAll(() => servers.disposeAsync());
@@ -357,6 +372,7 @@ describe("a member's personal connector", async () => {
     [{ url: `${shared.url}/elsewhere` }, 'A shared connector already reaches'],
     [{ tools: [{ name: 'send', approval: 'none' }] }, 'waive'],
     [{ tools: [{ name: 'send', classification: 'data' }] }, 'classify'],
+    [{ tools: [{ name: 'send', auto_execute: true }] }, 'inside model calls'],
   ])('is refused with %j', async (fields, why) => {
     const { body } = await member.admin.request('POST', '/api/connectors', { ...form, ...fields });
     expect(body.detail).toContain(why);
@@ -381,6 +397,15 @@ describe("a member's personal connector", async () => {
     const url = `${server.url}/${secret}`;
     const edited = await member.admin.patch(`/api/connectors/${name}`, { url, auth: 'none' });
     expect(JSON.stringify(edited)).not.toContain(secret);
+  });
+
+  test("is not used, or kept from deletion, by someone else's agent that names it", async () => {
+    await stranger.admin.patch('/api/agents/foreign-agent', { policy: ['connector:named'] });
+    await member.admin.patch('/api/agents/own', { policy: [] });
+    const added = await member.admin.addConnector(server, { name: 'named', scope: 'personal' });
+    expect(added.used_by).toEqual([]);
+    await member.admin.delete('/api/connectors/named');
+    await member.admin.patch('/api/agents/own', { policy: ['*'] });
   });
 
   test('serves their agents alone, and its later changes wait for an admin', async () => {

@@ -6,7 +6,10 @@ export const tokenIn = (link) => new URL(link).hash.replace('#token=', '');
 
 /** The admin API as the browser that got this reply would use it. */
 export function signedInBy(sluice, reply) {
-  const cookie = reply.headers.getSetCookie().at(-1).split(';')[0];
+  const cookie = reply.headers
+    .getSetCookie()
+    .findLast((one) => one.includes('sluice_session_'))
+    ?.split(';')[0];
   return { cookie, admin: adminClient(sluice.url, { cookie }) };
 }
 

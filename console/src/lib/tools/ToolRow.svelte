@@ -31,6 +31,7 @@
   let chosen = $state.raw<Kind>();
   const kind = $derived(chosen ?? kindOf(tool));
   const isEditable = $derived(connector.source === 'console');
+  const mayClassify = $derived(isEditable && managesSettings());
   const hashes = $derived(
     [...new Set([tool.declared_hash, tool.discovered_hash])].filter((hash) => hash !== null),
   );
@@ -71,16 +72,16 @@
       <Badge {...toolStates(connector)[tool.state]} />
       {#if tool.is_new}<Badge tone="accent">New</Badge>{/if}
       {#if tool.destructive}<Badge tone="danger">Destructive</Badge>{/if}
-      {#if tool.auto_execute && !isEditable}<Badge>Runs inside model calls</Badge>{/if}
+      {#if tool.auto_execute && !mayClassify}<Badge>Runs inside model calls</Badge>{/if}
       <code class="small muted">{hashes.map(shortHash).join(' → ')}</code>
     </div>
     <ToolWords {tool} brief={tool.state === 'matched'} />
-    {#if isEditable && tool.state === 'matched'}<AutoExecute
+    {#if mayClassify && tool.state === 'matched'}<AutoExecute
         connector={connector.name}
         {tool}
       />{/if}
   </div>
-  {#if kind && isEditable && managesSettings()}
+  {#if kind && mayClassify}
     <KindFields tool={tool.name} disabled={review.pending} bind:kind={() => kind, choose} />
   {:else if kind && tool.declared_hash}
     <KindBadges {kind} />
