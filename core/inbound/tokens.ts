@@ -4,9 +4,13 @@ import type { Agent } from '../access/model.ts';
 import type { Snapshot } from '../organization/snapshot.ts';
 import type { Foundation } from '../services.ts';
 import { isSameToken } from '../vault/tokens.ts';
+import type { Vault } from '../vault/vault.ts';
 import { agentOfGrant } from './agents.ts';
 
 const REMEMBERED_TOKENS = 20_000;
+const KEY_PURPOSE = 'access tokens of clients';
+/** How long after a data key is made some process may still sign with the one before. */
+const ROTATION_SECONDS = 60;
 
 export const TOKEN_FAULTS = {
   forged: 'Sluice did not issue this access token.',
@@ -35,15 +39,21 @@ export function looksLikeAccessToken(bearer: string): boolean {
  * so a token's own header is never read. The snapshot says whether one still counts.
  */
 export class ClientTokens {
-  readonly key: Buffer;
+  readonly #vault: Vault;
+  readonly #lifeSeconds: number;
   readonly #snapshot: Snapshot;
   readonly #publicUrl: string;
   readonly #genuine = new LRUCache<string, Claims>({ max: REMEMBERED_TOKENS });
 
   constructor({ organization, settings, vault }: Foundation) {
-    this.key = Buffer.from(vault.sign('access tokens of clients'), 'base64url');
+    this.#vault = vault;
+    this.#lifeSeconds = settings.clientTokenSeconds;
     this.#snapshot = organization.snapshot;
     this.#publicUrl = settings.publicUrl;
+  }
+
+  get key(): Buffer {
+    return this.#vault.keyFor(KEY_PURPOSE);
   }
 
   /** @param door where the token is shown, if that is a place to which clients can sign in */
@@ -66,14 +76,22 @@ export class ClientTokens {
   }
 
   #claimsOf(token: string): Claims | undefined {
-    const known = this.#genuine.get(token);
+    // What was found genuine before a rotation is judged anew.
+    const memory = `${this.#vault.current} ${token}`;
+    const known = this.#genuine.get(memory);
     if (known) return known;
     const [header, payload = ''] = token.split('.', 2);
     const signed = `${header}.${payload}`;
-    const signature = createHmac('sha256', this.key).update(signed).digest('base64url');
-    if (!isSameToken(token, `${signed}.${signature}`)) return undefined;
+    const signer = this.#vault.keysFor(KEY_PURPOSE).findLast(({ key }) => {
+      const signature = createHmac('sha256', key).update(signed).digest('base64url');
+      return isSameToken(token, `${signed}.${signature}`);
+    });
+    if (!signer) return undefined;
     const claims = JSON.parse(Buffer.from(payload, 'base64url').toString()) as Claims;
-    this.#genuine.set(token, claims);
+    // Whoever has a replaced key could claim any life for a token.
+    const latest = signer.replacedAt / 1000 + ROTATION_SECONDS + this.#lifeSeconds;
+    claims.exp = Math.min(claims.exp, latest);
+    this.#genuine.set(memory, claims);
     return claims;
   }
 }
