@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { Approval } from '#lib/api/types.ts';
   import DeliveryLine from '#lib/notices/DeliveryLine.svelte';
+  import WorkflowLink from '#lib/observe/WorkflowLink.svelte';
   import { canOver } from '#lib/session.ts';
   import Badge from '#lib/ui/Badge.svelte';
   import Fact from '#lib/ui/Fact.svelte';
@@ -59,4 +60,5 @@
   {#if approval.status !== 'pending' && canOver('requests.read', approval)}
     <Fact label="Record"><a href="/requests/{approval.request_id}">Open request</a></Fact>
   {/if}
+  <WorkflowLink kind="approval" id={approval.id} />
 </Facts>
