@@ -213,7 +213,7 @@ describe('a request that its sender stretches', () => {
     let removal;
     await using upstream = await startUpstream({
       tools: [readTool('look')],
-      intercept: async () => void (await (removal ??= admin.delete(`/api/people/${person.id}`))),
+      intercept: () => (removal ??= admin.delete(`/api/people/${person.id}`)),
     });
     const adding = person.admin.addConnector(upstream, { name: 'late', scope: 'personal' });
     await expect(adding).rejects.toThrow('Your access changed');
