@@ -119,6 +119,8 @@ export async function createServices(
   await Promise.all(Object.values(database.models).map((model) => model.createIndexes()));
   await Promise.all([organization.catchUp(), services.agentSessions.load()]);
 
+  organization.on('changed', () => services.upstreams.prune());
+
   const following = new AbortController();
   keyring.follow(services.presence.processId, following.signal);
   organization.follow(following.signal);

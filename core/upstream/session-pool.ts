@@ -26,6 +26,8 @@ export interface Route {
   protocol: string;
   /** A local server keeps nothing in a session, so each process has its own. */
   isLocal?: boolean;
+  /** Whether the agent, the connector and the account are still there. */
+  hasOwner?: () => boolean;
   /** For a server that announces it in the course of a call. */
   onToolsChanged?: () => void;
 }
@@ -35,6 +37,7 @@ type SessionOptions = Pick<RequestOptions, 'timeoutMs' | 'capabilities' | 'logLe
 interface Held {
   opening: Promise<Session>;
   session?: Session;
+  hasOwner: Route['hasOwner'];
   /** The most verbose level that any request has wanted of a legacy session. */
   logging?: { level: LogLevel; isSet: Promise<unknown> };
 }
@@ -46,8 +49,7 @@ export class SessionPool {
     ttl: IDLE_MS,
     ttlResolution: 1_000,
     updateAgeOnGet: true,
-    dispose: ({ opening }, _, reason) =>
-      void opening.then((session) => this.#release(session, reason === 'expire')).catch(() => {}),
+    dispose: (held, _, reason) => void this.#release(held, reason === 'expire').catch(() => {}),
   });
   readonly #sweeping = setInterval(() => this.#sweep(), SWEEP_MS).unref();
 
@@ -84,6 +86,12 @@ export class SessionPool {
     this.#held.clear();
   }
 
+  /** Closes the sessions that nobody can use any more. Their calls in flight finish first. */
+  prune(): void {
+    const orphans = [...this.#held.entries()].filter(([, held]) => held.hasOwner?.() === false);
+    for (const [key] of orphans) this.#held.delete(key);
+  }
+
   /** An ordinary call finds its session without waiting. */
   sessionFor(route: Route, options: SessionOptions): Session | Promise<Session> {
     const isLegacy = route.protocol !== MODERN_VERSION;
@@ -101,7 +109,10 @@ export class SessionPool {
     for (let lost = 0; lost <= MAX_LOST_SESSIONS; lost++) {
       let held = this.#held.get(key);
       if (!held || held.session?.isLost) {
-        held = { opening: this.#open(key, route, options, held?.session) };
+        held = {
+          opening: this.#open(key, route, options, held?.session),
+          hasOwner: route.hasOwner,
+        };
         this.#held.set(key, held);
       }
       try {
@@ -129,7 +140,13 @@ export class SessionPool {
   }
 
   /** A shared session ends only when it is idle everywhere, and so outlasts a restart. */
-  async #release(session: Session, isIdleHere: boolean): Promise<void> {
+  async #release({ opening, hasOwner }: Held, isIdleHere: boolean): Promise<void> {
+    const session = await opening;
+    // To end it would cut off another process's calls in flight.
+    if (hasOwner?.() === false && !session.peers?.areKnown) {
+      session.close(true);
+      return this.#shared.discard(session);
+    }
     if (!isIdleHere) return session.close();
     // Each process, this one too, notes a use up to one sweep late.
     const since = new Date(Date.now() - IDLE_MS + 2 * SWEEP_MS);
@@ -138,6 +155,7 @@ export class SessionPool {
 
   #sweep(): void {
     this.#held.purgeStale();
+    this.prune();
     const used: Session[] = [];
     this.#held.forEach(({ session }, key) => {
       if (session && this.#held.getRemainingTTL(key) > IDLE_MS - 1.5 * SWEEP_MS) used.push(session);

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { request as httpRequest } from 'node:http';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { Breaker } from '../../core/upstream/breaker.ts';
 import { doorUrl, wireClient, wireRequest } from '../support/agent.ts';
 import { never, setScene, sluiceForFile, textOf, waived } from '../support/scene.ts';
 import { actionTool, readTool, textResult } from '../support/upstream.ts';
@@ -95,6 +96,17 @@ describe.concurrent('a server that', () => {
       expect(scene.upstream.calls).toHaveLength(1);
     },
   );
+});
+
+test('an open breaker refuses only callers who timed out, and gives each a trial now and then', () => {
+  using now = vi.spyOn(performance, 'now').mockReturnValue(0);
+  const breaker = new Breaker();
+  for (let count = 0; count < 5; count++) breaker.noteTimeOut('slow');
+  const waits = () => ['slow', 'slow', 'other', 'other'].map((caller) => breaker.admit(caller));
+  expect(waits()).toEqual([5_000, 5_000, 0, 0]);
+  now.mockReturnValue(5_000);
+  breaker.noteTimeOut('other');
+  expect(waits()).toEqual([0, 5_000, 5_000, 5_000]);
 });
 
 test('a flood is not stored up for an agent that does not read, and holds up no other call', async () => {

@@ -14,7 +14,7 @@ describe.each(['legacy', 'sse'])('sessions with a %s server', (kind) => {
     run: (_, { session }) => textResult(String((session.count = (session.count ?? 0) + 1))),
   });
 
-  test('keep the state of one agent from another', async () => {
+  test('keep the state of one agent from another, and end with their agent or connector', async () => {
     await using scene = await setScene(sluice, { kind, tools: [count] });
     const { key } = await sluice.admin.addAgent([`connector:${scene.name}`]);
     const other = wireClient(sluice, key, { bridge: scene.name });
@@ -22,6 +22,13 @@ describe.each(['legacy', 'sse'])('sessions with a %s server', (kind) => {
     for (const client of [scene.client, scene.client, other, scene.client])
       counts.push(textOf(await client.call('count')));
     expect(counts).toEqual(['1', '2', '1', '3']);
+
+    const [mine, , theirs] = scene.upstream.calls.map(({ session }) => session);
+    const isOpen = ({ id, stream }) => (stream ? !stream.closed : scene.upstream.sessions.has(id));
+    await sluice.admin.delete(`/api/agents/${scene.agent.name}`);
+    await expect.poll(() => [mine, theirs].map(isOpen)).toEqual([false, true]);
+    await sluice.admin.patch(scene.path, { enabled: false });
+    await expect.poll(() => isOpen(theirs)).toBe(false);
   });
 
   test('open once for many calls, and once again after the server forgets them', async () => {

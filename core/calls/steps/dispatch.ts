@@ -46,9 +46,23 @@ export function routeOf(call: Call, services: Services): Route {
   const { transport, protocol } = connector.discovery;
   // A new authorization may be another account, which must not inherit a session.
   const owner = `${call.agent.uid} ${grant?.authorization ?? connector.uid}`;
-  const { id } = connector;
-  const onToolsChanged = () => checkSoon(services, id);
-  return { owner, endpoint, transport, protocol, isLocal: !!connector.stdio, onToolsChanged };
+  const { id, uid, stdio } = connector;
+  const { id: agentId, uid: agentUid } = call.agent;
+  return {
+    owner,
+    endpoint,
+    transport,
+    protocol,
+    isLocal: !!stdio,
+    hasOwner() {
+      const { agents, connectors } = services.organization.snapshot;
+      const latest = connectors.get(id);
+      if (agents.get(agentId)?.uid !== agentUid || latest?.uid !== uid) return false;
+      const account = grant && services.grants.held(latest, grant.person);
+      return latest.enabled && account?.authorization === grant?.authorization;
+    },
+    onToolsChanged: () => checkSoon(services, id),
+  };
 }
 
 /** A modern server asks by answering `input_required`, and gets the call again with the input. */
