@@ -75,7 +75,7 @@ export class Meter {
 
   /** Resolves once the record is durable. An answer with no record is withheld. */
   async close(outcome: Outcome, tokens?: CallRecord['tokens'], error?: ModelError): Promise<void> {
-    const { log, recorder } = this.#services;
+    const { log, recorder, telemetry } = this.#services;
     const record: CallRecord = {
       ...this.#record,
       outcome,
@@ -85,6 +85,7 @@ export class Meter {
       costMicros: tokens && this.#costOf(tokens),
       durationMs: Math.round((performance.now() - this.#startedAt) * 10) / 10,
     };
+    telemetry.roundEnded(record);
     try {
       await this.#store(record);
     } catch (cause) {
