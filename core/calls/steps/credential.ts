@@ -55,14 +55,6 @@ function attach(call: Call, services: Services, grant: Grant | undefined): Endin
   return undefined;
 }
 
-/** For a stream that outlasts its steps: whether the agent would still be given that account. */
-export function keepsAccount({ agent, credential, target }: Call, { grants }: Services): boolean {
-  const { grant } = credential;
-  if (!usesOwnAccounts(target.connector)) return grant?.person === undefined;
-  if (grant?.person === undefined || grant.person !== agent.owner) return false;
-  return grants.held(target.connector, grant.person)?.authorization === grant.authorization;
-}
-
 /**
  * Tells whoever can mend it that the server did not accept a call's credential.
  * @returns the call's ending, if the credential was a person's own
