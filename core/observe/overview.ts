@@ -51,6 +51,7 @@ export class Overview {
   ): Promise<Overview> {
     const overview = new Overview(period, filter, by);
     for await (const sheet of rollups.read(overview.period, overview.step)) overview.#add(sheet);
+    for (const point of overview.points) overview.total.addTally(point);
     return overview;
   }
 
@@ -87,12 +88,11 @@ export class Overview {
       const place = isByCaller ? row.caller : row.resource;
       const group = (groups[place] ??= this.#groupOf(names[place] ?? ''));
       const trouble = troubles[row.result];
-      this.total.add(row, trouble);
       point.add(row, trouble);
       group.tally.add(row, trouble);
       group.calls[index] = (group.calls[index] ?? 0) + row.calls;
 
-      const result = sheet.results[row.result];
+      const result = trouble && sheet.results[row.result];
       if (!trouble || !result) continue;
       if (trouble === 'error') group.errors[index] = (group.errors[index] ?? 0) + row.calls;
       const key = row.resource * troubles.length + row.result;

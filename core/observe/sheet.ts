@@ -42,6 +42,13 @@ const MOST_RESOURCES = 10_000;
 
 /** Stands on one row at a time, and before the first until `next` is called. */
 export class Rows {
+  caller = 0;
+  resource = 0;
+  result = 0;
+  latencyBin = 0;
+  waitBin = 0;
+  calls = 0;
+  costMicros = 0;
   readonly #view: DataView;
   #at = -ROW_BYTES;
 
@@ -50,30 +57,17 @@ export class Rows {
   }
 
   next(): boolean {
-    this.#at += ROW_BYTES;
-    return this.#at < this.#view.byteLength;
-  }
-
-  get caller(): number {
-    return this.#view.getUint16(this.#at);
-  }
-  get resource(): number {
-    return this.#view.getUint16(this.#at + 2);
-  }
-  get result(): number {
-    return this.#view.getUint16(this.#at + 4);
-  }
-  get latencyBin(): number {
-    return this.#view.getUint8(this.#at + 6);
-  }
-  get waitBin(): number {
-    return this.#view.getUint8(this.#at + 7);
-  }
-  get calls(): number {
-    return this.#view.getUint32(this.#at + 8);
-  }
-  get costMicros(): number {
-    return this.#view.getFloat64(this.#at + 12);
+    const view = this.#view;
+    const at = (this.#at += ROW_BYTES);
+    if (at >= view.byteLength) return false;
+    this.caller = view.getUint16(at);
+    this.resource = view.getUint16(at + 2);
+    this.result = view.getUint16(at + 4);
+    this.latencyBin = view.getUint8(at + 6);
+    this.waitBin = view.getUint8(at + 7);
+    this.calls = view.getUint32(at + 8);
+    this.costMicros = view.getFloat64(at + 12);
+    return true;
   }
 
   write(cell: Cell, caller: number, resource: number, result: number): void {

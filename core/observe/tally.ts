@@ -35,6 +35,15 @@ export class Tally {
     this.#waits[waitBin] = (this.#waits[waitBin] ?? 0) + calls;
   }
 
+  addTally(other: Tally): void {
+    this.calls += other.calls;
+    this.errors += other.errors;
+    this.refusals += other.refusals;
+    this.costMicros += other.costMicros;
+    this.#latencies.set(this.#latencies.map((count, bin) => count + (other.#latencies[bin] ?? 0)));
+    this.#waits.set(this.#waits.map((count, bin) => count + (other.#waits[bin] ?? 0)));
+  }
+
   get latencyMs(): Percentiles | undefined {
     return percentilesOf(this.#latencies);
   }
