@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { pino } from 'pino';
 import { auditCollections } from '../../core/audit/model.ts';
 import { verifyRecords } from '../../core/audit/verify.ts';
+import { recordModel } from '../../core/records/model.ts';
 import { Recorder } from '../../core/records/recorder.ts';
 import { openDatabase } from '../../core/storage/database.ts';
 import { idFloor, newId } from '../../core/storage/ids.ts';
@@ -33,6 +34,7 @@ export function aRecord({ daysAgo, ...fields } = {}) {
 /** Records and their chains in a real MongoDB, with no Sluice around them. */
 export async function openLedger() {
   const database = await openDatabase(freshMongoUri(), log);
+  await recordModel(database).createIndexes();
   const audited = { database, vault: new Vault(randomBytes(32)), log };
   const recorders = [];
   const collections = auditCollections(database);

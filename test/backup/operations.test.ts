@@ -161,7 +161,7 @@ test('a restore refuses a running Sluice, and dispatches nothing by itself', asy
   await admin.decide(asked.underWay, 'deny');
   await expect.poll(() => scene.statusOf(asked.waiting)).toBe('executed');
   expect(ran).toEqual(['finished', 'under way', 'waiting', 'waiting']);
-  expect(textOf(await client.collect(asked.underWay))).toContain('may have run');
+  expect((await client.collect(asked.underWay)).text).toContain('may have run');
   const verified = await sluice.command(['audit:verify'], { SLUICE_SECRET_KEY: newKey });
   expect(verified.code, verified.stdout).toBe(0);
 });

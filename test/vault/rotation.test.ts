@@ -1,3 +1,4 @@
+import { createHmac } from 'node:crypto';
 import { mkdtempDisposableSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -5,6 +6,7 @@ import { expect, test } from 'vitest';
 import { DataFolder } from '../../cli/embedded/data-folder.ts';
 import { replaceGeneratedKey, secretKeysOf } from '../../cli/embedded/secret-keys.ts';
 import { ClientStore } from '../../core/inbound/store.ts';
+import { ClientTokens } from '../../core/inbound/tokens.ts';
 import { secretsOf } from '../../core/notices/secrets.ts';
 import { GrantStore } from '../../core/oauth/store.ts';
 import { Organization } from '../../core/organization/organization.ts';
@@ -17,6 +19,7 @@ import { migrate } from '../../core/storage/migrations.ts';
 import { Trail } from '../../core/trail/trail.ts';
 import { Keyring } from '../../core/vault/keyring.ts';
 import { Payloads } from '../../core/vault/payloads.ts';
+import { newDataKey, vaultOf } from '../../core/vault/ring.ts';
 import { rotateSecrets } from '../../core/vault/rotate.ts';
 import { revealSecret, storeSecret } from '../../core/vault/secrets.ts';
 import { freshMongoUri, log } from '../audit/ledger.ts';
@@ -124,4 +127,18 @@ test('a rotation of a generated key can be cut short after any step, and run aga
   expect(await rotateSecrets(command)).toMatchObject({ dataKey: 3, resealed: 1 });
   expect([replica.vault.current, await replica.payloads.read('before')]).toEqual([3, 'text']);
   expect(secretKeys(false).slice(1)).toContain(firstKey);
+});
+
+test("a client's access token outlasts a rotation, but none under the old key outlasts its life", () => {
+  const first = newDataKey();
+  const vault = vaultOf([first]);
+  const settings = { publicUrl: '', clientTokenSeconds: 3_600 };
+  const tokens = new ClientTokens({ vault, settings, organization: {} });
+  const signed = `eyJ.${Buffer.from('{"exp":1e12,"grant":"agent.1"}').toString('base64url')}`;
+  const token = `${signed}.${createHmac('sha256', tokens.key).update(signed).digest('base64url')}`;
+  // The audience is checked right after the signature and the expiry.
+  vault.hold([first, newDataKey()]);
+  expect(tokens.check(token, '/mcp')).toBe('wrong_audience');
+  vault.hold([first, { ...newDataKey(), madeAt: Date.now() - 2 * 3_600_000 }, newDataKey()]);
+  expect(tokens.check(token, '/mcp')).toBe('expired');
 });
