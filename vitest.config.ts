@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
-    include: [`${process.env.SLUICE_TEST_FOLDER ?? 'test'}/**/*.test.ts`],
+    include: [process.env.SLUICE_TEST_FILES ?? 'test/**/*.test.ts'],
     globalSetup: 'test/support/global-setup.ts',
     setupFiles: 'test/support/each-file.ts',
     // Files wait for their servers about as long as they work, and share the modules that they load.

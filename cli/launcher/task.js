@@ -11,8 +11,12 @@ import { announce, projectRoot, SetupError } from './shell.js';
 
 const SOURCE_FOLDERS = ['activities', 'api', 'cli', 'console/src', 'core', 'runner', 'workflows'];
 
-/** Folders of test/ that are too slow for `npm test`. Each has a command of its own. */
-const SLOW_SUITES = ['chaos', 'clients', 'deploy'];
+/** Tests that would take `npm test` past ten minutes. Each suite has a command of its own. */
+const SLOW_SUITES = {
+  clients: 'test/clients/*.test.ts',
+  console: 'test/{console/*,*/console}.test.ts',
+  deploy: 'test/deploy/*.test.ts',
+};
 
 /** @type {(name: string, ...args: string[]) => Command} */
 const tool = (name, ...args) => ({ program: packageProgram(name), args });
@@ -28,10 +32,10 @@ function prepareToRun(node) {
   process.env.SLUICE_TEST_BROWSER = provideChromium();
 }
 
-/** @type {(suite: string) => Task} */
-const slowSuite = (suite) => (node, args) => {
+/** @type {(files: string) => Task} */
+const slowSuite = (files) => (node, args) => {
   prepareToRun(node);
-  process.env.SLUICE_TEST_FOLDER = `test/${suite}`;
+  process.env.SLUICE_TEST_FILES = files;
   return [tool('vitest', 'run', ...args)];
 };
 
@@ -39,11 +43,12 @@ const slowSuite = (suite) => (node, args) => {
 const tasks = {
   test(node, args) {
     prepareToRun(node);
-    announce(`Skipped as slow: ${SLOW_SUITES.map((suite) => `npm run test:${suite}`).join(', ')}.`);
-    const exclusions = SLOW_SUITES.map((suite) => `--exclude=test/${suite}/**`);
+    const commands = Object.keys(SLOW_SUITES).map((suite) => `npm run test:${suite}`);
+    announce(`Skipped as slow: ${commands.join(', ')}.`);
+    const exclusions = Object.values(SLOW_SUITES).map((files) => `--exclude=${files}`);
     return [tool('vitest', 'run', ...exclusions, ...args)];
   },
-  ...Object.fromEntries(SLOW_SUITES.map((suite) => [`test:${suite}`, slowSuite(suite)])),
+  ...Object.fromEntries(Object.entries(SLOW_SUITES).map(([suite, files]) => [`test:${suite}`, slowSuite(files)])),
   bench(node, args) {
     prepareToRun(node);
     return [{ program: node, args: ['test/bench/main.ts', ...args] }];

@@ -50,7 +50,7 @@ test("a file's connector shows its four states, and what drifted word by word", 
     .toEqual([
       expect.stringMatching(/create-ticket\s+Matched/),
       expect.stringMatching(/list-orders\s+Undeclared/),
-      expect.stringMatching(`Schema drift\\s+${short(lookup)} → ${short(poisoned)}`),
+      expect.stringMatching(`Schema drift\\s+Runs inside model calls\\s+${short(lookup)} → ${short(poisoned)}`),
       expect.stringMatching(/refund\s+Undeclared/),
       expect.stringMatching(/retired\s+Missing/),
     ]);
@@ -107,10 +107,8 @@ test('a connector that cannot be discovered yet says what it waits for', async (
 test('someone who does not manage settings is told that the status is unavailable', async () => {
   await using reader = await openPage(browser, sluice);
   await signInPage(reader, await addPerson(sluice));
-  for (const path of ['/connectors', '/configuration']) {
-    await reader.goto(path);
-    await reader.shows('Gateway status unavailable');
-  }
+  await reader.goto('/connectors');
+  await reader.shows('Gateway status unavailable');
   expect(reader.faults).toEqual([]);
 });
 

@@ -127,6 +127,8 @@ test.each(UPSTREAM_KINDS)("nothing of a caller's headers reaches a %s server", a
   );
   for (const era of ERAS) {
     const client = wireClient(sluice, scene.agent.key, { era, bridge: scene.name });
+    // In the legacy era, a session id that Sluice did not issue is refused.
+    if (era === 'legacy') delete headers['mcp-session-id'];
     expect(textOf(await client.call('look', {}, { headers }))).toBe('{}');
   }
   expect(searchable(scene.upstream.requests)).not.toMatch(

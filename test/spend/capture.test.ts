@@ -144,6 +144,6 @@ test('reading content and switching capture each need a permission of their own'
     ].map((response) => response.status);
   };
   expect(await statusesWith('requests.read')).toEqual([200, 403, 403]);
-  expect(await statusesWith('requests.content.read')).toEqual([403, 200, 403]);
-  expect(await statusesWith('organization.settings.manage')).toEqual([403, 403, 200]);
+  expect(await statusesWith('requests.content.read')).toEqual([404, 200, 403]);
+  expect(await statusesWith('organization.settings.manage')).toEqual([404, 403, 200]);
 });

@@ -4,9 +4,10 @@ import { expect, test } from 'vitest';
 import { useConsole } from '../console/console.ts';
 import { wireClient } from '../support/agent.ts';
 import { openPage } from '../support/browser.ts';
+import { addPerson, signInPage } from '../support/people.ts';
 import { expectSound } from '../support/screen.ts';
 import { readTool, textResult } from '../support/upstream.ts';
-import { addCaller, addPerson, applyFile, atOnce, monthly } from './scene.ts';
+import { addCaller, applyFile, atOnce, monthly } from './scene.ts';
 
 const KEY = 'a-key-from-the-environment-that-is-long-enough';
 
@@ -68,7 +69,8 @@ test(
     await page.link('support').click();
     expect(await meter('This team')).toBe('$1.00 of $1.20');
     await expectSound(page, 'file-team');
-    expect(await page.getByRole('main').getByRole('button').count()).toBe(0);
+    // A file does not name people, so they are all that the console can change.
+    expect(await page.getByRole('main').getByRole('button').allInnerTexts()).toEqual(['Add member']);
   },
 );
 
@@ -156,7 +158,7 @@ test(
     expect(JSON.parse(await readFile(await download.path())).content[0].text).toHaveLength(200_000);
 
     await using reader = await openPage(browser, sluice);
-    await reader.request.post('/api/session', { data: await addPerson(sluice, ['requests.read']) });
+    await signInPage(reader, await addPerson(sluice, { permissions: ['requests.read'] }));
     await reader.goto(`/requests/${small.id}`);
     await reader.shows('To see it you need the permission');
     expect(await reader.content()).not.toContain('9007199254740993');
