@@ -51,7 +51,12 @@ export const inboundHandlers: Handlers<typeof contract.inboundRoutes> = {
     );
     return listOf(
       page,
-      page.items.map(({ name, id, team, createdAt }) => ({ name, agent: id, team, created_at: createdAt })),
+      page.items.map(({ name, id, team, createdAt }) => ({
+        name,
+        agent: id,
+        team,
+        created_at: createdAt,
+      })),
     );
   },
 

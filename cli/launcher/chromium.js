@@ -2,7 +2,13 @@ import { findOnPath, runStep, SetupError } from './shell.js';
 
 /** It needs about half the processor time of a whole browser. */
 const HEADLESS_SHELL = 'chromium-headless-shell';
-const NAMES = [HEADLESS_SHELL, 'chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
+const NAMES = [
+  HEADLESS_SHELL,
+  'chromium',
+  'chromium-browser',
+  'google-chrome',
+  'google-chrome-stable',
+];
 
 /** @returns {string} the browser that tests drive */
 export function provideChromium() {

@@ -48,7 +48,9 @@ const tasks = {
     const exclusions = Object.values(SLOW_SUITES).map((files) => `--exclude=${files}`);
     return [tool('vitest', 'run', ...exclusions, ...args)];
   },
-  ...Object.fromEntries(Object.entries(SLOW_SUITES).map(([suite, files]) => [`test:${suite}`, slowSuite(files)])),
+  ...Object.fromEntries(
+    Object.entries(SLOW_SUITES).map(([suite, files]) => [`test:${suite}`, slowSuite(files)]),
+  ),
   bench(node, args) {
     prepareToRun(node);
     return [{ program: node, args: ['test/bench/main.ts', ...args] }];

@@ -50,7 +50,9 @@ test("a file's connector shows its four states, and what drifted word by word", 
     .toEqual([
       expect.stringMatching(/create-ticket\s+Matched/),
       expect.stringMatching(/list-orders\s+Undeclared/),
-      expect.stringMatching(`Schema drift\\s+Runs inside model calls\\s+${short(lookup)} → ${short(poisoned)}`),
+      expect.stringMatching(
+        `Schema drift\\s+Runs inside model calls\\s+${short(lookup)} → ${short(poisoned)}`,
+      ),
       expect.stringMatching(/refund\s+Undeclared/),
       expect.stringMatching(/retired\s+Missing/),
     ]);

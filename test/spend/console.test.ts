@@ -70,7 +70,9 @@ test(
     expect(await meter('This team')).toBe('$1.00 of $1.20');
     await expectSound(page, 'file-team');
     // A file does not name people, so they are all that the console can change.
-    expect(await page.getByRole('main').getByRole('button').allInnerTexts()).toEqual(['Add member']);
+    expect(await page.getByRole('main').getByRole('button').allInnerTexts()).toEqual([
+      'Add member',
+    ]);
   },
 );
 
