@@ -251,6 +251,7 @@ test('a file that does not fit what is stored is refused whole, with every reaso
 
 test('a new url drops the old discovery and secrets, and what left the file is removed', async () => {
   await admin.delete('/api/agents/guest');
+  await admin.delete('/api/agents/squatter');
   await admin.put('/api/teams/sales/allowance', { resources: [] });
   await applyConfig(sluice, {
     connectors: [{ id: 'crm', url: other.url, tools: file.connectors[0].tools }],
