@@ -1,12 +1,10 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import type { Dispatcher } from 'undici';
+import { FairShare } from '../fair-share.ts';
 import { type HttpReply, networkFailure, UpstreamFailure } from './failure.ts';
 
 const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
-/** An event stream that takes more than its share of a period is not read for the rest of it. */
-const PERIOD_MS = 100;
-const SHARE_MS = 10;
 const utf8 = new TextDecoder();
 
 /** Where a server is, and all that Sluice sends it besides the protocol's own headers. */
@@ -45,8 +43,6 @@ export class Exchange implements Dispatcher.DispatchHandler {
   #chunks: Buffer[] = [];
   #heldBytes = 0;
   #feedEvents: ((chunk: Buffer) => void) | undefined;
-  #periodEndsAt = 0;
-  #spentMs = 0;
   #deadline: NodeJS.Timeout | undefined;
 
   constructor(
@@ -99,6 +95,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (status !== 200 || !/^text\/event-stream/i.test(String(headers['content-type']))) return;
 
     const decoder = new TextDecoder();
+    const share = new FairShare();
     const events = createParser({
       onEvent: (event) => {
         this.#heldBytes = 0;
@@ -111,7 +108,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
       const startedAt = performance.now();
       events.feed(decoder.decode(chunk, { stream: true }));
       // One large message is no flood.
-      if (this.#heldBytes === 0) this.#keepToShare(startedAt);
+      if (this.#heldBytes === 0) this.#pauseFor(share.pauseAfter(startedAt));
     };
     this.onEventStream?.();
   }
@@ -142,17 +139,11 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   /** TCP then holds a flooding server back, and the process has time for everyone else. */
-  #keepToShare(startedAt: number): void {
-    if (startedAt >= this.#periodEndsAt) {
-      this.#periodEndsAt = startedAt + PERIOD_MS;
-      this.#spentMs = 0;
-    }
-    const now = performance.now();
-    this.#spentMs += now - startedAt;
+  #pauseFor(ms: number): void {
     const controller = this.#controller;
-    if (this.#spentMs < SHARE_MS || this.ended || !controller || controller.paused) return;
+    if (ms === 0 || this.ended || !controller || controller.paused) return;
     controller.pause();
-    setTimeout(() => this.ended || controller.resume(), this.#periodEndsAt - now);
+    setTimeout(() => this.ended || controller.resume(), ms);
   }
 
   #abortAsTooLarge(): void {

@@ -7,8 +7,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
+import { Keyring } from '../../core/vault/keyring.ts';
 import { hashToken } from '../../core/vault/tokens.ts';
-import { unlockVault } from '../../core/vault/vault.ts';
 import { adminClient } from '../support/admin.ts';
 import { doorUrl, wireClient } from '../support/agent.ts';
 import { addPerson, PASSWORD, tokenIn } from '../support/people.ts';
@@ -73,7 +73,7 @@ const ageUses = () =>
 /** A minute is too long to wait, so this seals the code again as one that has run out. */
 function ageCode(code) {
   return sluice.withDatabase(async (db) => {
-    const vault = await unlockVault(db, () => sluice.env.SLUICE_SECRET_KEY);
+    const { vault } = await Keyring.unlock(db, () => [sluice.env.SLUICE_SECRET_KEY]);
     const rows = db.collection('client_sign_ins');
     const { _id, sealed } = await rows.findOne({ _id: `AuthorizationCode ${hashToken(code)}` });
     const stored = JSON.parse(vault.open(Buffer.from(sealed, 'base64'), _id));

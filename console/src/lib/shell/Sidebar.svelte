@@ -84,10 +84,9 @@
     top: 0;
     display: flex;
     flex-direction: column;
-    gap: 1rem;
+    gap: 0.75rem;
     height: 100dvh;
     padding: 1rem 0.75rem 0.75rem;
-    overflow-y: auto;
   }
   a {
     display: flex;
@@ -139,6 +138,16 @@
     display: none;
   }
 
+  /* An owner's whole list fits a laptop's screen, and on a shorter one only the list scrolls. */
+  @media (width >= 48rem) {
+    nav {
+      --control-height: 1.75rem;
+      --gap: 0.75rem;
+      margin: -0.25rem;
+      padding: 0.25rem;
+      overflow-y: auto;
+    }
+  }
   @media (width < 48rem) {
     header {
       position: static;
