@@ -6,7 +6,8 @@ import { createServer } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
-import { afterAll, describe, expect, test } from 'vitest';
+import { createConnection } from 'mongoose';
+import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { Keyring } from '../../core/vault/keyring.ts';
 import { hashToken } from '../../core/vault/tokens.ts';
 import { adminClient } from '../support/admin.ts';
@@ -71,15 +72,15 @@ const ageUses = () =>
   );
 
 /** A minute is too long to wait, so this seals the code again as one that has run out. */
-function ageCode(code) {
-  return sluice.withDatabase(async (db) => {
-    const { vault } = await Keyring.unlock(db, () => [sluice.env.SLUICE_SECRET_KEY]);
-    const rows = db.collection('client_sign_ins');
-    const { _id, sealed } = await rows.findOne({ _id: `AuthorizationCode ${hashToken(code)}` });
-    const stored = JSON.parse(vault.open(Buffer.from(sealed, 'base64'), _id));
-    const aged = vault.seal(JSON.stringify({ ...stored, exp: stored.exp - 60 }), _id);
-    await rows.updateOne({ _id }, { $set: { sealed: aged.toString('base64') } });
-  });
+async function ageCode(code) {
+  const database = await createConnection(sluice.env.MONGODB_URI).asPromise();
+  onTestFinished(() => database.close());
+  const { vault } = await Keyring.unlock(database, () => [sluice.env.SLUICE_SECRET_KEY]);
+  const rows = database.collection('client_sign_ins');
+  const { _id, sealed } = await rows.findOne({ _id: `AuthorizationCode ${hashToken(code)}` });
+  const stored = JSON.parse(vault.open(Buffer.from(sealed, 'base64'), _id));
+  const aged = vault.seal(JSON.stringify({ ...stored, exp: stored.exp - 60 }), _id);
+  await rows.updateOne({ _id }, { $set: { sealed: aged.toString('base64') } });
 }
 
 function expectRecorded(text) {
