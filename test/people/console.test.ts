@@ -176,7 +176,7 @@ test.each(['team_admin', 'member'])('no link leads a %s to anything refused', as
     await expect.poll(() => reading, { interval: 10 }).toBe(0);
     if (await tour.getByText('not open to you').count()) refused.push(path);
     const links = await tour
-      .locator('a[href^="/"]')
+      .locator('a[href^="/"]:not([download])')
       .evaluateAll((all) => all.map((a) => a.pathname));
     for (const link of links) found.add(link);
   }
