@@ -84,7 +84,8 @@ export class Archive {
   static async check(file: FileHandle, secretKeys: string[]): Promise<Archive> {
     const first = await readAt(file, 0, MAX_HEADER_BYTES);
     const archive = new Archive(file, first.subarray(0, first.indexOf(NEWLINE) + 1), secretKeys);
-    for await (const frame of archive.frames()) void frame;
+    // Each frame is checked as it is read.
+    for await (const _frame of archive.frames());
     return archive;
   }
 

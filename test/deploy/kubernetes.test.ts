@@ -148,7 +148,7 @@ describe('the driver', () => {
     );
     const env = Object.fromEntries(settings.map(({ name, value }) => [name, value]));
     await using api = await startSluice({ role: 'api', env });
-    await using _ = await api.replica({
+    await using _worker = await api.replica({
       role: 'worker',
       env: { KUBECONFIG: worker.kubeconfig, npm_config_registry: registry.url },
     });

@@ -32,4 +32,11 @@
     margin-top: 0.15rem;
     color: var(--tone);
   }
+
+  /* On a phone, the bottom of the screen holds an approval's buttons. */
+  @media (width < 48rem) {
+    .toasts {
+      inset: 3.5rem 1rem auto auto;
+    }
+  }
 </style>
