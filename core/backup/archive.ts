@@ -85,7 +85,8 @@ export class Archive {
     const first = await readAt(file, 0, MAX_HEADER_BYTES);
     const archive = new Archive(file, first.subarray(0, first.indexOf(NEWLINE) + 1), secretKeys);
     // Each frame is checked as it is read.
-    for await (const _frame of archive.frames());
+    const frames = archive.frames();
+    while (!(await frames.next()).done);
     return archive;
   }
 

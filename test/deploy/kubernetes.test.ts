@@ -148,10 +148,11 @@ describe('the driver', () => {
     );
     const env = Object.fromEntries(settings.map(({ name, value }) => [name, value]));
     await using api = await startSluice({ role: 'api', env });
-    await using _worker = await api.replica({
+    const replica = await api.replica({
       role: 'worker',
       env: { KUBECONFIG: worker.kubeconfig, npm_config_registry: registry.url },
     });
+    onTestFinished(() => replica.stop());
     const stdio = { runner: 'npx', package: probe };
     await api.admin.post('/api/connectors', { name: 'local', stdio, accept_risk: true });
     const { name, key } = await api.admin.addAgent(['connector:local']);
