@@ -17,5 +17,5 @@ RUN node --no-warnings /usr/src/sluice/runner/pack.ts /opt/sluice \
 
 USER 1000:1000
 WORKDIR /tmp
-ENTRYPOINT ["node", "--max-semi-space-size=1", "--no-turbofan", "--no-maglev", "--single-threaded", \
+ENTRYPOINT ["node", "--max-semi-space-size=1", "--no-turbofan", "--no-maglev-inlining", "--single-threaded", \
   "--expose-gc", "/opt/sluice/runner/main.mjs"]

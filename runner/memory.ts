@@ -2,7 +2,7 @@
 import { getHeapStatistics } from 'node:v8';
 
 const CHECK_EVERY_BYTES = 256 * 1024;
-const GARBAGE_BYTES = 8 * 1024 * 1024;
+const GARBAGE_BYTES = 4 * 1024 * 1024;
 
 let uncheckedBytes = 0;
 let liveBytes = 0;

@@ -18,11 +18,11 @@ export const RUNNER_HEADER = 'sluice-runner';
 /** On the bridge, followed by milliseconds: answered once the server has had no call for so long. */
 export const IDLE_PATH = '/idle/';
 
-/** Node's optimizing compilers and their threads would cost 17 MB. The Dockerfile has these too. */
+/** Node's top compiler, inlining and threads would cost about 15 MB. The Dockerfile has these too. */
 export const NODE_FLAGS = [
   '--max-semi-space-size=1',
   '--no-turbofan',
-  '--no-maglev',
+  '--no-maglev-inlining',
   '--single-threaded',
   '--expose-gc',
 ];
