@@ -7,7 +7,7 @@
   import { read } from '#lib/api/queries.ts';
   import type { Connector, Reply } from '#lib/api/types.ts';
   import ConnectionFailure from '#lib/connectors/ConnectionFailure.svelte';
-  import ScopeFields from '#lib/connectors/ScopeFields.svelte';
+  import NameAndScope from '#lib/connectors/NameAndScope.svelte';
   import { hostsIn, newProgressId, START_SECONDS } from '#lib/sandbox/package.ts';
   import SandboxFault from '#lib/sandbox/SandboxFault.svelte';
   import TrialProgress from '#lib/sandbox/TrialProgress.svelte';
@@ -141,16 +141,6 @@
     <ConnectionFailure error={result.error} />
   {/if}
   {#if isReady}
-    <div class="columns">
-      <TextField
-        label="Name"
-        required
-        maxlength={40}
-        hint="Agents see its tools as {name || 'name'}__tool."
-        error={action.error?.fields.name}
-        bind:value={name}
-      />
-      <ScopeFields bind:scope bind:team />
-    </div>
+    <NameAndScope bind:name nameError={action.error?.fields.name} bind:scope bind:team />
   {/if}
 </Form>

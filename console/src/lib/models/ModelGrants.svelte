@@ -1,4 +1,5 @@
 <script lang="ts">
+  import GrantTick from '#lib/teams/GrantTick.svelte';
   import LongList from '#lib/ui/LongList.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
   import type { Model } from './model.ts';
@@ -15,14 +16,7 @@
 <LongList label="Models" items={models} key={({ id }) => id} empty="">
   {#snippet children({ id, resource, upstream_model })}
     <div class="row">
-      <label class="choice">
-        <input
-          type="checkbox"
-          checked={granted.has(resource)}
-          onchange={(event) => ontoggle(resource, event.currentTarget.checked)}
-        />
-        <strong>{id}</strong>
-      </label>
+      <GrantTick {resource} {granted} {ontoggle}>{id}</GrantTick>
       <span class="small muted">Model · <Untrusted text={upstream_model} /></span>
     </div>
   {/snippet}

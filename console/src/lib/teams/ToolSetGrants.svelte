@@ -2,6 +2,7 @@
   import { count } from '#lib/format.ts';
   import LongList from '#lib/ui/LongList.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
+  import GrantTick from './GrantTick.svelte';
   import type { ToolSet } from './grants.ts';
 
   interface Props {
@@ -16,14 +17,7 @@
 <LongList label="Tool sets" items={toolSets} key={({ id }) => id} empty="">
   {#snippet children({ name, resource, tools })}
     <div class="row">
-      <label class="choice">
-        <input
-          type="checkbox"
-          checked={granted.has(resource)}
-          onchange={(event) => ontoggle(resource, event.currentTarget.checked)}
-        />
-        <strong><Untrusted text={name} /></strong>
-      </label>
+      <GrantTick {resource} {granted} {ontoggle}><Untrusted text={name} /></GrantTick>
       <span class="small muted">
         Tool set of {count(tools.length, 'tool')}, and any added to it later
       </span>

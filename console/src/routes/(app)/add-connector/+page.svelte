@@ -7,7 +7,7 @@
   import ConnectionFailure from '#lib/connectors/ConnectionFailure.svelte';
   import ConnectionFields from '#lib/connectors/ConnectionFields.svelte';
   import IconField from '#lib/connectors/IconField.svelte';
-  import ScopeFields from '#lib/connectors/ScopeFields.svelte';
+  import NameAndScope from '#lib/connectors/NameAndScope.svelte';
   import ServerFacts from '#lib/connectors/ServerFacts.svelte';
   import { slugOf } from '#lib/format.ts';
   import OAuthOffer from '#lib/oauth/OAuthOffer.svelte';
@@ -20,7 +20,6 @@
   import Notice from '#lib/ui/Notice.svelte';
   import PageHeader from '#lib/ui/PageHeader.svelte';
   import Section from '#lib/ui/Section.svelte';
-  import TextField from '#lib/ui/TextField.svelte';
   import { toast } from '#lib/ui/toasts.svelte.ts';
 
   let connection = $state(blankConnection());
@@ -125,17 +124,7 @@
 {#if result?.ok || offer}
   <div class="panel padded">
     <Form action={save} submit={offer ? 'Add and authorize' : 'Add connector'} disabled={lacksApp}>
-      <div class="columns">
-        <TextField
-          label="Name"
-          required
-          maxlength={40}
-          hint="Agents see its tools as {name || 'name'}__tool."
-          error={save.error?.fields.name}
-          bind:value={name}
-        />
-        <ScopeFields bind:scope bind:team />
-      </div>
+      <NameAndScope bind:name nameError={save.error?.fields.name} bind:scope bind:team />
       <IconField bind:data={icon} />
       <label class="choice">
         <input type="checkbox" required bind:checked={acceptsRisk} />

@@ -6,7 +6,7 @@
   import type { Connector, Reply } from '#lib/api/types.ts';
   import ConnectionFailure from '#lib/connectors/ConnectionFailure.svelte';
   import IconField from '#lib/connectors/IconField.svelte';
-  import ScopeFields from '#lib/connectors/ScopeFields.svelte';
+  import NameAndScope from '#lib/connectors/NameAndScope.svelte';
   import ServerFacts from '#lib/connectors/ServerFacts.svelte';
   import { slugOf } from '#lib/format.ts';
   import { bodyOf, draftOf, hostsIn, newProgressId, suggestedName } from '#lib/sandbox/package.ts';
@@ -21,7 +21,6 @@
   import Notice from '#lib/ui/Notice.svelte';
   import PageHeader from '#lib/ui/PageHeader.svelte';
   import Section from '#lib/ui/Section.svelte';
-  import TextField from '#lib/ui/TextField.svelte';
   import { toast } from '#lib/ui/toasts.svelte.ts';
 
   let draft = $state(draftOf());
@@ -115,17 +114,7 @@
   </Section>
   <div class="panel padded">
     <Form action={save} submit="Add connector">
-      <div class="columns">
-        <TextField
-          label="Name"
-          required
-          maxlength={40}
-          hint="Agents see its tools as {name || 'name'}__tool."
-          error={save.error?.fields.name}
-          bind:value={name}
-        />
-        <ScopeFields bind:scope bind:team />
-      </div>
+      <NameAndScope bind:name nameError={save.error?.fields.name} bind:scope bind:team />
       <IconField bind:data={icon} />
       <Notice>{SHARED_STATE}</Notice>
       <label class="choice">
