@@ -7,9 +7,11 @@ const UNMISTAKABLE_LENGTH = 8;
 
 /** Hides a connector's own secrets in what its server sends back. */
 export class Mask {
+  readonly #secrets: string[];
   readonly #pattern: RegExp | undefined;
 
   constructor(secrets: string[]) {
+    this.#secrets = secrets;
     const spellings = new Set(secrets.flatMap(partsOf).filter(Boolean).flatMap(spellingsOf));
     const alternatives = [...spellings]
       .toSorted((a, b) => b.length - a.length)
@@ -20,6 +22,11 @@ export class Mask {
       );
     // Literals only, so the built-in engine cannot backtrack far.
     this.#pattern = alternatives.length > 0 ? new RegExp(alternatives.join('|'), 'g') : undefined;
+  }
+
+  /** For making the same mask in another process. */
+  get secrets(): string[] {
+    return this.#secrets;
   }
 
   readonly text = (text: string): string =>
