@@ -58,8 +58,8 @@ export function piecesOf({ from, to }: Period, coverage: Coverage, spans: number
   return pieces.filter((piece) => piece.from < piece.to);
 }
 
-/** Cuts a period at each multiple of `step`. */
-export function* stepsOf({ from, to }: Period, step: number): Generator<Period> {
-  for (let start = floorTo(step, from); start < to; start += step)
-    yield { from: Math.max(start, from), to: Math.min(start + step, to) };
+/** The start of each step that a period touches. */
+export function stepsOf({ from, to }: Period, step: number): number[] {
+  const first = floorTo(step, from);
+  return Array.from({ length: Math.ceil((to - first) / step) }, (_, index) => first + index * step);
 }

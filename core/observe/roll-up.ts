@@ -51,7 +51,8 @@ export async function rollUp(rollups: Rollups, target: number): Promise<boolean>
   const step: Step = { from: until, to: until, minutes: new Map() };
   for (const minute of changes.minutes) {
     const counted = { from: minute, to: Math.min(minute + MINUTE, until) };
-    step.minutes.set(minute, await countRecords(database, counted));
+    step.minutes.set(minute, new Cells());
+    await countRecords(database, counted, MINUTE, step.minutes);
   }
   await advance(rollups, step, target);
 
@@ -91,23 +92,20 @@ async function resume(
 
 async function advance(rollups: Rollups, step: Step, target: number): Promise<void> {
   const records = rollups.database.collection<CallRecord>(RECORDS_COLLECTION);
-  for (let left = MINUTES_A_STEP; left > 0 && step.to < target; left--) {
-    const next = await records.findOne(
-      { _id: { $gte: idFloor(step.to), $lt: idFloor(target) } },
-      { sort: { _id: 1 }, projection: { _id: 1 } },
-    );
-    if (!next) {
-      step.to = target;
-      return;
-    }
-    const minute = floorTo(MINUTE, timeOfId(next._id));
-    const cells =
-      step.minutes.get(minute) ??
-      (minute < step.from ? await sumOf(rollups, MINUTE, minute, MINUTE) : new Cells());
-    const rest = { from: Math.max(minute, step.to), to: Math.min(minute + MINUTE, target) };
-    step.minutes.set(minute, await countRecords(rollups.database, rest, cells));
-    step.to = rest.to;
+  const next = await records.findOne(
+    { _id: { $gte: idFloor(step.from), $lt: idFloor(target) } },
+    { sort: { _id: 1 }, projection: { _id: 1 } },
+  );
+  if (!next) {
+    step.to = Math.max(step.from, target);
+    return;
   }
+  const first = floorTo(MINUTE, timeOfId(next._id));
+  if (first < step.from && !step.minutes.has(first))
+    step.minutes.set(first, await sumOf(rollups, MINUTE, first, MINUTE));
+  step.to = Math.min(first + MINUTES_A_STEP * MINUTE, target);
+  const rest = { from: Math.max(first, step.from), to: step.to };
+  await countRecords(rollups.database, rest, MINUTE, step.minutes);
 }
 
 async function store(rollups: Rollups, step: Step, session: ClientSession): Promise<void> {

@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import type { Database } from '../storage/database.ts';
 import { lateChanges } from './changes.ts';
 import { countRecords } from './count.ts';
-import { type Coverage, type Period, type Piece, piecesOf, SPANS, stepsOf } from './periods.ts';
+import { type Coverage, type Period, type Piece, piecesOf, SPANS } from './periods.ts';
 import type { Sheet } from './sheet.ts';
 
 /** Both are made from the records alone, and are made again if the second is removed. */
@@ -57,12 +57,15 @@ export class Rollups {
     const spans = SPANS.filter((span) => step === undefined || step % span === 0);
     const pieces = piecesOf(period, await this.#coverage(session), spans);
 
-    const fresh = pieces
-      .filter(({ span }) => span === undefined)
-      .flatMap((piece) => (step === undefined ? [piece] : [...stepsOf(piece, step)]));
-    const counted = await pLimit(COUNTS_AT_ONCE).map(fresh, async (piece) => {
-      const cells = await countRecords(this.database, piece);
-      return cells.sheets().map((sheet) => ({ ...sheet, ...piece, isStored: false }));
+    const fresh = pieces.filter(({ span }) => span === undefined);
+    const counted = await pLimit(COUNTS_AT_ONCE).map(fresh, async ({ from, to }) => {
+      // No piece reaches over a multiple of its own end.
+      const length = step ?? to;
+      const counts = await countRecords(this.database, { from, to }, length);
+      return [...counts].flatMap(([start, cells]) => {
+        const part = { from: Math.max(from, start), to: Math.min(to, start + length) };
+        return cells.sheets().map((sheet) => ({ ...sheet, ...part, isStored: false }));
+      });
     });
     yield* counted.flat();
 

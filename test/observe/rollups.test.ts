@@ -56,6 +56,10 @@ const filter = fc.record(
 
 const some = (numRuns, arbitrary) => fc.sample(arbitrary, { seed: 9, numRuns });
 
+async function catchUp(target) {
+  while (await rollUp(rollups, target));
+}
+
 async function expectCountsOfRecords(asked) {
   const expected = await stored.find(queryOf(asked)).sort({ _id: -1 }).toArray();
   const first = await records.page(asked, { limit: 3 });
@@ -92,7 +96,7 @@ test(
       await expectCountsOfRecords(filters.pop());
 
       await stored.deleteOne({ outcome: 'succeeded' });
-      await Promise.all([rollUp(rollups, target), rollUp(rollups, target)]);
+      await Promise.all([catchUp(target), catchUp(target)]);
       await expectCountsOfRecords(filters.pop());
     }
     const sheets = await Array.fromAsync(rollups.read(PERIOD));
@@ -106,7 +110,7 @@ test('starts again when the records are replaced, as by a restore', async () => 
   await stored.drop();
   await stored.insertMany(kept);
   await expectCountsOfRecords({ reach: { teams: ['red', 'blue'] } });
-  while (await rollUp(rollups, PERIOD.to));
+  await catchUp(PERIOD.to);
   await expectCountsOfRecords({ reach: { teams: ['red', 'blue'] } });
 });
 

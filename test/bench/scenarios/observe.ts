@@ -10,10 +10,24 @@ const [AGENTS, TEAMS, CONNECTORS, TOOLS, TOOLS_OF_AN_AGENT] = [100, 10, 20, 400,
 const RUNS = 15;
 const BATCH = 10_000;
 
+/** A few records, far apart, among those of the busiest agent. */
+const RARE_EVERY = 100_000;
+const RARE_CONNECTOR = 'seldom';
+const RARE = {
+  agent: 'agent-0',
+  team: 'team-0',
+  resource: `tool:${RARE_CONNECTOR}/tool`,
+  outcome: 'rejected',
+  errorCode: 'price_unknown',
+};
+
 const OVERVIEWS = [
   'hours=1',
+  'hours=3',
+  'hours=12',
   'hours=24',
   'hours=168',
+  'hours=168&by=resource&order=latency',
   'hours=720',
   'hours=720&by=resource',
   'hours=720&by=agent&connector=server-3',
@@ -28,13 +42,20 @@ const LISTS = [
   'connector=server-3',
   'connector=server-3&error_code=upstream_timeout',
   'agent=agent-0&outcome=rejected',
+  'resource=tool:server-0/tool-0',
+  'agent=agent-0&resource=tool:server-0/tool-0',
+  'error_code=rule_blocked',
+  `error_code=${RARE.errorCode}`,
+  `team=team-0&connector=${RARE_CONNECTOR}`,
+  'approval_id=none',
+  'run_id=none',
 ];
 
 export default async function observe() {
   await using sluice = await startSluice({ role: 'api' });
   await sluice.admin.post('/api/teams', { id: 'team-4', name: 'Team' });
   const lead = await addPerson(sluice, { role: 'team_admin', team: 'team-4' });
-  await sluice.withDatabase(fill);
+  const [fillMs] = await timeEach(1, () => sluice.withDatabase(fill));
 
   const startedAt = Date.now();
   await using stack = new AsyncDisposableStack();
@@ -44,7 +65,8 @@ export default async function observe() {
     while (!(await database.collection('rollup_progress').findOne(caughtUp)))
       await new Promise((resolve) => setTimeout(resolve, 500));
   });
-  console.log(`\nRolled up from nothing in ${figure((Date.now() - startedAt) / 1_000)} s`);
+  const [stored, rolled] = [fillMs, Date.now() - startedAt].map((ms) => figure(ms / 1_000));
+  console.log(`\nStored in ${stored} s, and rolled up from nothing in ${rolled} s`);
   const { total } = await sluice.admin.get('/api/overview?hours=744');
   if (total.calls !== RECORDS) throw new Error(`The overview counts ${total.calls} calls`);
 
@@ -69,6 +91,8 @@ export default async function observe() {
   for (const query of LISTS) await time(sluice.admin, `/api/requests?limit=50&${query}`);
   const halfway = recordAt(startedAt - SPAN_MS / 2)._id;
   await time(sluice.admin, `/api/requests?limit=50&team=team-9&cursor=${halfway}`);
+  const [since, until] = [0.9, 0.1].map((ago) => new Date(startedAt - ago * SPAN_MS).toJSON());
+  await time(sluice.admin, `/api/requests?limit=50&team=team-9&since=${since}&until=${until}`);
   await time(lead.admin, '/api/requests?limit=50');
   printTable(`Charts and request pages over ${RECORDS.toLocaleString('en')} records`, rows);
 
@@ -95,6 +119,7 @@ async function fill(database) {
     Array.from({ length: TOOLS_OF_AN_AGENT }, () => skewed(TOOLS)),
   );
   const start = Date.now() - SPAN_MS;
+  let storing;
   for (let done = 0; done < RECORDS; done += BATCH) {
     const records = Array.from({ length: Math.min(BATCH, RECORDS - done) }, (_, index) => {
       const agent = skewed(AGENTS);
@@ -108,8 +133,13 @@ async function fill(database) {
         ...(tool % 5 === 0 && { costMicros: 100 }),
         ...(luck < 0.02 && { outcome: 'failed', errorCode: 'upstream_timeout' }),
         ...(luck > 0.97 && { outcome: 'rejected', errorCode: 'rule_blocked' }),
+        ...((done + index) % RARE_EVERY === 0 && RARE),
       });
     });
-    await database.collection('requests').insertMany(records, { ordered: false });
+    // MongoDB stores one batch while the next is made.
+    const stored = storing;
+    storing = database.collection('requests').insertMany(records, { ordered: false });
+    await stored;
   }
+  await storing;
 }
