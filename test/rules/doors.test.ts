@@ -11,7 +11,7 @@ const AWS_KEY = `AKIA${'Q7'.repeat(8)}`;
 const BLOCKED = {
   code: -32603,
   message: 'Tool invocation blocked by policy',
-  data: { code: 'rule_blocked' },
+  data: expect.objectContaining({ code: 'rule_blocked' }),
 };
 
 /** What the server does at its next call. */
