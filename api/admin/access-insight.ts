@@ -4,6 +4,7 @@ import { entriesGranting, isEligible, mayCall, verdictOn } from '../../core/acce
 import type { ToolSet } from '../../core/access/model.ts';
 import { EVERYTHING, toolResource } from '../../core/access/resources.ts';
 import type { Connector } from '../../core/connectors/model.ts';
+import { objectOrEmpty } from '../../core/json/value.ts';
 import { explainModel } from '../../core/models/explain.ts';
 import { rowOrNotFound } from '../../core/organization/draft.ts';
 import { governanceOf } from '../../core/organization/governance.ts';
@@ -20,7 +21,7 @@ import type { PageRequest } from '../../core/storage/paging.ts';
 import { approvalOf, stateOf, type Tool, toolId } from '../../core/tools/model.ts';
 import type * as contract from '../contract/access-insight.ts';
 import type { Handlers } from './handler.ts';
-import { wordsOf } from './tool-views.ts';
+import { definitionOf, wordsOf } from './tool-views.ts';
 
 type RuleView = z.output<typeof contract.rule>;
 type Place = Pick<RuleView, 'level' | 'connector' | 'tool'>;
@@ -190,6 +191,7 @@ export const accessInsightHandlers: Handlers<typeof contract.accessInsightRoutes
       name: tool.name,
       public_name: tool.publicName,
       description: wordsOf(declaration).description,
+      input_schema: objectOrEmpty(definitionOf(declaration)).inputSchema,
       classification: declaration.classification,
       action_type: declaration.actionType,
       approval: approvalOf(declaration),

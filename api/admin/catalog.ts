@@ -25,7 +25,14 @@ import { watcherOf } from './sandbox.ts';
 import { testedToolView } from './tool-views.ts';
 
 const A_DAY_SECONDS = 86_400;
-const NO_DIAGNOSTICS = { status: null, waits_for: null, server: null, tools_to_review: 0 };
+const NO_DIAGNOSTICS = {
+  error: null,
+  discovered_at: null,
+  status: null,
+  waits_for: null,
+  server: null,
+  tools_to_review: 0,
+};
 
 function visibleConnectors({ organization }: Services, principal: Principal): Connector[] {
   return organization.snapshot.connectors.all().filter((one) => maySeeConnector(principal, one));

@@ -66,6 +66,8 @@ export function summaryView(
     tools_to_review: tools.filter(
       (tool) => stateOf(tool) === 'drift' || (tool.isNew && stateOf(tool) === 'undeclared'),
     ).length,
+    discovered_at: health?.succeededAt?.toISOString() ?? null,
+    error: health?.error ? errorView(health.error) : null,
     created_at: connector.createdAt,
   };
 }
@@ -101,8 +103,6 @@ export async function connectorView(services: Services, name: string): Promise<D
       discovered_hash: instructionsHash(connector),
     },
     checked_at: health?.checkedAt.toISOString() ?? null,
-    discovered_at: health?.succeededAt?.toISOString() ?? null,
-    error: health?.error ? errorView(health.error) : null,
     used_by: agentsUsing(snapshot, connector)
       .map((agent) => agent.id)
       .toSorted(),

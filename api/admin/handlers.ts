@@ -8,6 +8,7 @@ import { catalogHandlers } from './catalog.ts';
 import { configHandlers } from './config.ts';
 import { connectorHandlers } from './connectors.ts';
 import type { Handlers } from './handler.ts';
+import { helpHandlers } from './help.ts';
 import { importHandlers } from './import.ts';
 import { inboundHandlers } from './inbound.ts';
 import { inboxHandlers } from './inbox.ts';
@@ -23,6 +24,7 @@ import { spendHandlers } from './spend.ts';
 import { ssoHandlers } from './sso.ts';
 import { systemHandlers } from './system.ts';
 import { trailHandlers } from './trail.ts';
+import { tryHandlers } from './tries.ts';
 
 export const handlers: Handlers<Routes> = {
   ...sessionHandlers,
@@ -44,8 +46,10 @@ export const handlers: Handlers<Routes> = {
   ...modelHandlers,
   ...accessHandlers,
   ...accessInsightHandlers,
+  ...tryHandlers,
   ...approvalHandlers,
   ...noticeHandlers,
   ...requestHandlers,
+  ...helpHandlers,
   ...observeHandlers,
 };

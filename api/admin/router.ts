@@ -61,8 +61,9 @@ async function serve(
   );
   const query = route.query && parseOrRefuse(route.query, filledQuery);
   const limit = route.access === 'open' ? OPEN_BODY_BYTES : undefined;
+  const json = route.body ? await readJsonBody(ctx.req, limit) : null;
   const body =
-    route.body && parseOrRefuse(route.body, withPlainNumbers(await readJsonBody(ctx.req, limit)));
+    route.body && parseOrRefuse(route.body, route.keepsDigits ? json : withPlainNumbers(json));
 
   const reply = await recordingForbidden(request, () =>
     inTrail(request, provided, async () => {

@@ -87,6 +87,7 @@ export const accessInsightRoutes = {
       name: z.string(),
       public_name: z.string(),
       description: z.string().nullable(),
+      input_schema: z.unknown().describe('As it was approved'),
       classification: z.enum(CLASSIFICATIONS),
       action_type: z.enum(ACTION_TYPES),
       approval: z.enum(APPROVAL_MODES),

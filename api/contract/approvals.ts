@@ -14,6 +14,7 @@ export const approval = z
     status,
     agent: z.string(),
     team: z.string(),
+    tried_by_name: z.string().nullable().describe('Who made the call from the console'),
     resource: z.string(),
     connector: z.string(),
     tool: z.string(),

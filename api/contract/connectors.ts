@@ -129,6 +129,8 @@ export const connectorSummary = z
     server: server.nullable(),
     eligible_tools: z.array(z.string()),
     tools_to_review: z.int(),
+    error: connectionError.nullable(),
+    discovered_at: timestamp.nullable(),
     created_at: timestamp,
   })
   .meta({ id: 'ConnectorSummary' });
@@ -155,8 +157,6 @@ export const connector = connectorSummary
       discovered_hash: z.string(),
     }),
     checked_at: timestamp.nullable(),
-    discovered_at: timestamp.nullable(),
-    error: connectionError.nullable(),
     used_by: z.array(z.string()),
     tools: z.array(tool),
   })

@@ -6,6 +6,7 @@ import { auditRoutes } from './audit.ts';
 import { catalogRoutes } from './catalog.ts';
 import { configRoutes } from './config.ts';
 import { connectorRoutes } from './connectors.ts';
+import { helpRoutes } from './help.ts';
 import { importRoutes } from './import.ts';
 import { inboundRoutes } from './inbound.ts';
 import { inboxRoutes } from './inbox.ts';
@@ -21,6 +22,7 @@ import { spendRoutes } from './spend.ts';
 import { ssoRoutes } from './sso.ts';
 import { systemRoutes } from './system.ts';
 import { trailRoutes } from './trail.ts';
+import { tryRoutes } from './tries.ts';
 
 /** The whole admin API. The router, the OpenAPI description and the console's types come from it. */
 export const routes = {
@@ -43,9 +45,11 @@ export const routes = {
   ...modelRoutes,
   ...accessRoutes,
   ...accessInsightRoutes,
+  ...tryRoutes,
   ...approvalRoutes,
   ...noticeRoutes,
   ...requestRoutes,
+  ...helpRoutes,
   ...observeRoutes,
 };
 

@@ -24,6 +24,8 @@ export const request = z
     cost_micros: z.number().nullable(),
     duration_ms: z.number().nullable(),
     captured: z.boolean().describe('Whether its arguments and result were kept'),
+    tried_by: z.string().nullable().describe('The person who made the call from the console'),
+    tried_by_name: z.string().nullable(),
   })
   .meta({ id: 'Request' });
 

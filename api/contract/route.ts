@@ -12,6 +12,8 @@ export interface Route {
   scoped?: true;
   /** For a POST that only reads or tries something out. Every other write goes into the trail. */
   changesNothing?: true;
+  /** Its body is passed on to a server, so a number that a double would change keeps its digits. */
+  keepsDigits?: true;
   query?: z.ZodObject;
   body?: z.ZodType;
   /** Left out, the reply is empty, or the handler sends the media type that `streams` names. */

@@ -35,12 +35,17 @@ export async function seedDemo(services: Services, stack: AsyncDisposableStack):
   });
 
   const call = (name: string, args: JsonObject) =>
-    runCall(services, {
-      agent,
-      method: 'tools/call',
-      params: { name, arguments: args },
-      channel: unattendedChannel(),
-    });
+    runCall(
+      services,
+      {
+        agent,
+        method: 'tools/call',
+        params: { name, arguments: args },
+        channel: unattendedChannel(),
+      },
+      // No client made these, so the console's checklist goes on waiting for the first that one does.
+      { door: 'console' },
+    );
   await call('shop__get_order', { order_id: 'A-1001' });
   await call('shop__delete_order', { order_id: 'A-1001' });
   await call('shop__refund_order', { order_id: 'A-1001', reason: 'The lamp arrived broken.' });

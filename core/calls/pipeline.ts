@@ -2,6 +2,7 @@ import type { CallRecord } from '../records/model.ts';
 import type { Services } from '../services.ts';
 import { Call, type CallRequest, type Step } from './call.ts';
 import { type Ending, gatewayUnavailable, outcomeUnknown } from './ending.ts';
+import { withHelp } from './help.ts';
 import { collectApproval, requireApproval } from './steps/approval.ts';
 import { authenticate, checkReadiness } from './steps/authenticate.ts';
 import { captureArguments } from './steps/capture.ts';
@@ -50,13 +51,14 @@ const STEPS: Step[] = [
 export function runCall(
   services: Services,
   request: CallRequest,
-  origin?: Pick<CallRecord, 'door' | 'runId' | 'round'>,
+  origin?: Partial<Pick<CallRecord, '_id' | 'door' | 'triedBy' | 'runId' | 'round'>>,
 ): Promise<Ending> {
   const call = new Call(request);
   Object.assign(call.record, origin);
-  return services.telemetry.watch(call, async () =>
-    record(call, services, await runSteps(call, services)),
-  );
+  return services.telemetry.watch(call, async () => {
+    const ending = await record(call, services, await runSteps(call, services));
+    return ending.errorCode ? withHelp(ending, call.record, services.settings.publicUrl) : ending;
+  });
 }
 
 async function runSteps(call: Call, services: Services): Promise<Ending> {

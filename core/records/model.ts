@@ -3,7 +3,7 @@ import type { RuleAction } from '../rules/model.ts';
 import type { Database } from '../storage/database.ts';
 
 export const OUTCOMES = ['succeeded', 'rejected', 'failed', 'pending', 'unknown'] as const;
-export const DOORS = ['mcp', 'bridge', 'model'] as const;
+export const DOORS = ['mcp', 'bridge', 'model', 'console'] as const;
 
 export type Outcome = (typeof OUTCOMES)[number];
 export type Door = (typeof DOORS)[number];
@@ -24,6 +24,8 @@ export interface CallRecord {
   team: string;
   /** The person whose personal agent it was, who may read the record. */
   owner?: string;
+  /** The person who made the call from the console, in the agent's name. */
+  triedBy?: { id: string; name: string };
   resource: string;
   outcome: Outcome;
   errorCode?: string;
@@ -58,6 +60,7 @@ const recordSchema = new Schema<CallRecord>(
     agent: String,
     team: String,
     owner: String,
+    triedBy: Schema.Types.Mixed,
     resource: String,
     outcome: String,
     errorCode: String,

@@ -23,5 +23,7 @@ export function recordView(record: CallRecord) {
     cost_micros: record.costMicros ?? null,
     duration_ms: record.durationMs ?? null,
     captured: record.captured ?? false,
+    tried_by: record.triedBy?.id ?? null,
+    tried_by_name: record.triedBy?.name ?? null,
   };
 }

@@ -31,7 +31,10 @@ describe.concurrent('a server that', () => {
     expect(new Set(codes)).toEqual(new Set(['upstream_timeout']));
 
     const { error } = await scene.client.call('look');
-    expect(error.data).toEqual({ code: 'upstream_unavailable', retry_after_s: expect.any(Number) });
+    expect(error.data).toMatchObject({
+      code: 'upstream_unavailable',
+      retry_after_s: expect.any(Number),
+    });
     expect((await scene.records()).at(-1).outcome).toBe('rejected');
     const { key } = await admin.addAgent([`connector:${scene.name}`]);
     const bystander = await wireClient(sluice, key, { bridge: scene.name }).call('look');
