@@ -4,6 +4,7 @@ import { createApp, createProbeApp } from '../api/app.ts';
 import type { Role } from '../core/organization/presence.ts';
 import { needsOwner, setupToken } from '../core/people/owner.ts';
 import type { Services } from '../core/services.ts';
+import { endOfTurn } from '../core/turn.ts';
 import { provideBackends } from './embedded/backends.ts';
 import { Listener } from './listener.ts';
 import { createLog } from './log.ts';
@@ -54,7 +55,7 @@ export async function runGateway(
   const app =
     role === 'worker' ? createProbeApp(services) : createApp(services, settings.SLUICE_HOST);
   const handle = app.callback();
-  listener.serve((request, response) => void handle(request, response));
+  listener.serve((request, response) => void endOfTurn().then(() => handle(request, response)));
   process.stdout.write(banner(services, role, temporal.uiUrl) + (epilogue ?? ''));
   // Node would write it only at a clean exit, and the next start may follow a crash.
   flushCompileCache();

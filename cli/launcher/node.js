@@ -23,5 +23,9 @@ function installNode() {
   );
 }
 
-/** Left alone, V8's young generation grows to about 128 MB under load, and saves no time by it. */
-export const NODE_FLAGS = ['--max-semi-space-size=16'];
+export const NODE_FLAGS = [
+  // Left alone, V8's young generation grows to about 128 MB under load, and saves no time by it.
+  '--max-semi-space-size=16',
+  // V8 takes what calls in flight hold for long-lived, and then needs a full collection each second.
+  '--no-allocation-site-pretenuring',
+];

@@ -50,7 +50,10 @@ export interface CallRecord {
   intent?: Intent;
 }
 
-// Every index slows every call, so the first five cover only the records that they find.
+const onlyWith = (field: string) => ({ partialFilterExpression: { [field]: { $exists: true } } });
+
+// Every index slows every call, so the first five cover only the records that they find. Ids ascend
+// because MongoDB appends more cheaply than it prepends, and reads backwards as well.
 const recordSchema = new Schema<CallRecord>(
   {
     _id: String,
@@ -80,19 +83,19 @@ const recordSchema = new Schema<CallRecord>(
   { versionKey: false },
 )
   .index(
-    { outcome: 1, _id: -1 },
+    { outcome: 1, _id: 1 },
     {
       partialFilterExpression: {
         outcome: { $in: OUTCOMES.filter((outcome) => outcome !== 'succeeded') },
       },
     },
   )
-  .index({ 'intent.dueAt': 1 }, { sparse: true })
-  .index({ approvalId: 1 }, { sparse: true })
-  .index({ owner: 1, _id: -1 }, { partialFilterExpression: { owner: { $exists: true } } })
-  .index({ runId: 1 }, { sparse: true })
-  .index({ agent: 1, _id: -1 })
-  .index({ resource: 1, _id: -1 });
+  .index({ 'intent.dueAt': 1 }, onlyWith('intent.dueAt'))
+  .index({ approvalId: 1 }, onlyWith('approvalId'))
+  .index({ owner: 1, _id: 1 }, onlyWith('owner'))
+  .index({ runId: 1 }, onlyWith('runId'))
+  .index({ agent: 1, _id: 1 })
+  .index({ resource: 1, _id: 1 });
 
 export const RECORDS_COLLECTION = 'requests';
 

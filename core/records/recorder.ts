@@ -1,19 +1,20 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { type ClientSession, mongo } from 'mongoose';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ClientSession, mongo } from 'mongoose';
 import type { Logger } from 'pino';
 import { Chain } from '../audit/chain.ts';
 import { declareLinkIndex, type SealedRecord } from '../audit/model.ts';
 import { mayFollow } from '../audit/succession.ts';
 import { afterCommit, type Database, isConnected, within } from '../storage/database.ts';
+import { endOfTurn } from '../turn.ts';
 import type { Vault } from '../vault/vault.ts';
 import { type CallRecord, RECORDS_COLLECTION } from './model.ts';
+import { RecordWrites } from './writes.ts';
 
 const WRITE_TIMEOUT_MS = 5_000;
 const RETRY_MS = 250;
 const MAX_BACKLOG = 100_000;
-/** A whole backlog in one write could outlast the time-out at every try. */
-const BACKLOG_SLICE = 1_000;
-const DUPLICATE_KEY = 11000;
+/** A whole backlog in one write could outlast the time-out at every try, or outgrow a command. */
+const RECORDS_A_WRITE = 1_000;
 
 /** A batch does not read what it replaces. Between the first two lies the repair's `unknown`. */
 const VERSION = { added: 1, replaced: 3, kept: 4 };
@@ -22,16 +23,21 @@ class Batch {
   readonly added: CallRecord[] = [];
   readonly replaced: CallRecord[] = [];
   readonly written = Promise.withResolvers<void>();
+
+  get isFull(): boolean {
+    return this.added.length + this.replaced.length === RECORDS_A_WRITE;
+  }
 }
 
 /** Writes records by group commit: all that arrive during one write go together in the next. */
 export class Recorder {
   readonly #database: Database;
   readonly #records: mongo.Collection<SealedRecord>;
+  readonly #writes: RecordWrites;
   readonly #vault: Vault;
   readonly #chain: Chain;
   readonly #log: Logger;
-  #next: Batch | undefined;
+  readonly #waiting: Batch[] = [];
   #writing: Promise<void> | undefined;
   /** What could not be written, by id, until it can. Sealed once, so that every try is the same. */
   readonly #backlog = new Map<string, SealedRecord>();
@@ -44,6 +50,7 @@ export class Recorder {
     this.#chain = new Chain(database, vault, log);
     this.#database = database;
     this.#records = database.getClient().db(database.name).collection(RECORDS_COLLECTION);
+    this.#writes = new RecordWrites(database);
     this.#log = log;
   }
 
@@ -55,7 +62,8 @@ export class Recorder {
   /** Resolves once the record is durable. If it rejects, say what then happened with `keep`. */
   write(record: CallRecord, as: 'added' | 'replaced'): Promise<void> {
     if (!this.isWritable) return Promise.reject(new Error('Records cannot be written'));
-    const batch = (this.#next ??= new Batch());
+    let batch = this.#waiting.at(-1);
+    if (!batch || batch.isFull) this.#waiting.push((batch = new Batch()));
     batch[as].push(record);
     this.#writing ??= this.#writeBatches();
     return batch.written.promise;
@@ -101,11 +109,9 @@ export class Recorder {
 
   async #writeBatches(): Promise<void> {
     // Calls that arrived in the same turn of the event loop share the first batch.
-    await nextTurn();
-    for (let batch = this.#next; batch; batch = this.#next) {
-      this.#next = undefined;
+    await endOfTurn();
+    for (let batch; (batch = this.#waiting.shift());)
       await this.#store(batch).then(batch.written.resolve, batch.written.reject);
-    }
     this.#writing = undefined;
   }
 
@@ -113,7 +119,7 @@ export class Recorder {
     this.#log.error('Records cannot be written, so calls are refused');
     while (this.#backlog.size > 0) {
       if (this.#isFailing) await sleep(RETRY_MS, undefined, { ref: false });
-      const records = this.#backlog.values().take(BACKLOG_SLICE).toArray();
+      const records = this.#backlog.values().take(RECORDS_A_WRITE).toArray();
       try {
         await this.#storeKept(records);
         for (const record of records)
@@ -132,37 +138,17 @@ export class Recorder {
   async #store(batch: Batch): Promise<void> {
     const added = this.#seal(batch.added, 'added');
     const replaced = this.#seal(batch.replaced, 'replaced');
-    const operations = [
-      ...added.map((document) => ({ insertOne: { document } })),
-      ...replaced.map(replacement),
-    ];
-    await within(WRITE_TIMEOUT_MS, this.#records.bulkWrite(operations));
+    await within(WRITE_TIMEOUT_MS, this.#writes.store(added, replaced));
     this.#chain.add(added);
     this.#chain.add(replaced);
   }
 
   async #storeKept(kept: SealedRecord[]): Promise<void> {
-    const writing = this.#records.bulkWrite(kept.map(replacement), { ordered: false });
-    await within(WRITE_TIMEOUT_MS, writing).catch((error: unknown) => {
-      if (!isOnlyOvertaken(error)) throw error;
-    });
+    await within(WRITE_TIMEOUT_MS, this.#writes.storeAgain(kept));
     this.#chain.add(kept);
   }
 
   #seal(records: CallRecord[], as: 'added' | 'replaced'): SealedRecord[] {
     return records.map((record) => this.#chain.seal(record, VERSION[as]));
   }
-}
-
-/** A write that was given up on may still arrive, and must not undo a later one. */
-function replacement(record: SealedRecord): mongo.AnyBulkWriteOperation<SealedRecord> {
-  const filter = { _id: record._id, version: { $not: { $gt: record.version } } };
-  return { replaceOne: { filter, replacement: record, upsert: true } };
-}
-
-function isOnlyOvertaken(error: unknown): boolean {
-  if (!(error instanceof mongo.MongoBulkWriteError) || error.result.getWriteConcernError())
-    return false;
-  const codes = [error, error.writeErrors].flat().map(({ code }) => code);
-  return codes.every((code) => code === DUPLICATE_KEY);
 }

@@ -2,6 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import type { Dispatcher } from 'undici';
 import { FairShare } from '../fair-share.ts';
+import { endOfTurn } from '../turn.ts';
 import { type HttpReply, networkFailure, UpstreamFailure } from './failure.ts';
 
 const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
@@ -124,7 +125,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const [first, second] = this.#chunks;
     const body = first ? utf8.decode(second ? Buffer.concat(this.#chunks) : first) : '';
     this.#end();
-    this.#outcome.resolve({ status: this.#status, headers: this.headers, body });
+    const reply = { status: this.#status, headers: this.headers, body };
+    void endOfTurn().then(() => this.#outcome.resolve(reply));
   }
 
   onResponseError(_: unknown, error: Error): void {

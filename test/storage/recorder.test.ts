@@ -5,15 +5,16 @@ import { Vault } from '../../core/vault/vault.ts';
 
 /** Stands in for a MongoDB that is back, and cannot write a long outage's records in one time-out. */
 function slowDatabase(stored, mostInOneWrite) {
-  const bulkWrite = async (operations) => {
-    if (operations.length > mostInOneWrite) throw new Error('MongoDB did not answer in time');
-    for (const { replaceOne } of operations) stored.add(replaceOne.replacement._id);
+  const command = async ({ updates, documents = updates.map(({ u }) => u) }) => {
+    if (documents.length > mostInOneWrite) throw new Error('MongoDB did not answer in time');
+    for (const { _id } of documents) stored.add(_id);
+    return {};
   };
   return {
     readyState: 1,
     model: () => {},
     getClient: () => ({
-      db: () => ({ collection: () => ({ bulkWrite, insertOne: async () => {} }) }),
+      db: () => ({ command, collection: () => ({ insertOne: async () => {} }) }),
     }),
   };
 }
@@ -35,3 +36,12 @@ test.each([1, 2_001, 20_000])(
     expect(stored.size).toBe(count);
   },
 );
+
+test('a burst of any size is written in commands that MongoDB takes', async () => {
+  const stored = new Set();
+  const database = slowDatabase(stored, 2_000);
+  const recorder = new Recorder(database, new Vault(Buffer.alloc(32)), pino({ enabled: false }));
+  const burst = Array.from({ length: 4_500 }, (_, id) => ({ _id: String(id), outcome: 'failed' }));
+  await Promise.all(burst.map((record) => recorder.write(record, 'added')));
+  expect(stored.size).toBe(burst.length);
+});

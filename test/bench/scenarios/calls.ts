@@ -1,60 +1,102 @@
+import { applyOrganization, KEY, keyedAgent } from '../../rules/organization.ts';
 import { doorUrl, wireClient } from '../../support/agent.ts';
 import { startSluice } from '../../support/sluice.ts';
 import { startEchoServer } from '../echo-server.ts';
-import { echoLoad, loadOn } from '../load.ts';
-import { median, percentile, printTable, seededText, withSpread } from '../scenario.ts';
+import { echoLoad, loadOn, withSession } from '../load.ts';
+import { hasOnlyLoopback, installPeer, rerunWithOnlyLoopback, startPeer } from '../peer.ts';
+import { figure, median, percentile, printTable, seededText, withSpread } from '../scenario.ts';
+import { seededRules } from '../seeded-rules.ts';
 
-const ROUNDS = 3;
+const ROUNDS = 5;
+/** V8 goes on compiling for this long, in either gateway. */
+const WARM_UP_SECONDS = 6;
+const PEER = 'mcp-hub';
+
+const MEASURES = {
+  'Lone call p50, ms': ({ lone }) => lone.p50,
+  'Calls/s, 32 at once': ({ busy }) => busy.rate,
+  'p99, 32 at once, ms': ({ busy }) => busy.p99,
+  '1 MiB result, ms': ({ large }) => large.p50,
+};
 
 export default async function calls() {
+  installPeer();
+  if (!hasOnlyLoopback() && (await rerunWithOnlyLoopback('calls'))) return;
+
   using upstream = await startEchoServer();
   await using sluice = await startSluice();
-  await sluice.admin.addConnector(upstream, {
-    name: 'plain',
-    tools: ['echo', { name: 'act', approval: 'none' }],
-  });
-  const { key } = await sluice.admin.addAgent(['connector:plain']);
-  const door = (era, bridge) => ({ url: doorUrl(sluice, bridge), key, era });
-
-  await compareCalls({
-    'Direct, no gateway': [upstream, 'echo'],
-    '/mcp, 2026-07-28': [door('modern'), 'plain__echo'],
-    '/mcp, 2025-11-25': [door('legacy'), 'plain__echo'],
-    'Bridge, 2026-07-28': [door('modern', 'plain'), 'echo'],
-    'Bridge, 2025-11-25': [door('legacy', 'plain'), 'echo'],
-    '/mcp, action without approval': [door('modern'), 'plain__act'],
-  });
+  await declareEcho(sluice, upstream);
+  await compareCalls(sluice, upstream);
   await compareLists(sluice, upstream);
   await timeApprovals(sluice, upstream);
 }
 
-async function compareCalls(ways) {
-  const measured = Object.entries(ways).map(([through, [door, tool]]) => ({
+async function declareEcho(sluice, upstream) {
+  const { tools: found } = await sluice.admin.post('/api/connectors/test', { url: upstream.url });
+  const tools = [
+    { name: 'echo', classification: 'data' },
+    { name: 'act', classification: 'action', approval: 'none' },
+  ].map((tool) => ({ ...tool, schemaHash: found.find(({ name }) => name === tool.name).hash }));
+  await applyOrganization(sluice, {
+    rules: seededRules(5),
+    connectors: [
+      { id: 'modern', url: upstream.url, tools },
+      { id: 'legacy', url: upstream.legacyUrl, tools },
+    ],
+    teams: [{ id: 'bench', allowance: ['connector:modern', 'connector:legacy'] }],
+    agents: [keyedAgent('bench', 'bench')],
+  });
+}
+
+async function compareCalls(sluice, upstream) {
+  await using peer = await startPeer(upstream.legacyUrl);
+  const door = (bridge) => ({ url: doorUrl(sluice, bridge), key: KEY });
+  const ways = Object.entries({
+    'Direct, no gateway': [upstream, 'echo'],
+    ...(peer && {
+      [`${PEER}, MCP`]: [peer.mcp, 'plain__echo'],
+      [`${PEER}, REST`]: [peer.rest, 'echo'],
+    }),
+    '/mcp, 2026-07-28': [door(), 'modern__echo'],
+    '/mcp, 2025-11-25': [await withSession(door()), 'legacy__echo'],
+    'Bridge, 2026-07-28': [door('modern'), 'echo'],
+    'Bridge, 2025-11-25': [await withSession(door('legacy')), 'echo'],
+    '/mcp, action without approval': [door(), 'modern__act'],
+  }).map(([through, [to, tool]]) => ({
     through,
-    small: echoLoad(door, tool, seededText(80)),
-    large: echoLoad(door, tool, seededText(1024), 1024),
+    small: echoLoad(to, tool, seededText(80)),
+    large: echoLoad(to, tool, seededText(1024), 1024),
     rounds: [],
   }));
-  for (const { small } of measured) await small({ atOnce: 32, seconds: 1.5 });
+  for (const { small } of ways) await small({ atOnce: 32, seconds: WARM_UP_SECONDS });
   // Interleaved, so that a slow moment of the machine falls on every way alike.
   for (let round = 0; round < ROUNDS; round++) {
-    for (const { small, large, rounds } of measured) {
-      rounds.push({
-        lone: await small({ atOnce: 1, seconds: 0.7 }),
-        busy: await small({ atOnce: 32, seconds: 2 }),
-        large: await large({ atOnce: 1, seconds: 0.5 }),
-      });
+    for (const way of ways) {
+      const lone = await way.small({ atOnce: 1, seconds: 0.5 });
+      way.rounds.push({ lone, busy: await way.small({ atOnce: 32, seconds: 2 }) });
     }
   }
-  printTable(
-    `Calls with a key, validation and a durable record: median (range) of ${ROUNDS} rounds`,
-    measured.map(({ through, rounds }) => ({
+  for (let round = 0; round < ROUNDS; round++)
+    for (const way of ways) way.rounds[round].large = await way.large({ atOnce: 1, seconds: 0.4 });
+
+  const table = (rows, cell) =>
+    rows.map(({ through, rounds }) => ({
       Through: through,
-      'Lone call p50, ms': withSpread(rounds.map(({ lone }) => lone.p50)),
-      'Calls/s, 32 at once': withSpread(rounds.map(({ busy }) => busy.rate)),
-      'p99, 32 at once, ms': withSpread(rounds.map(({ busy }) => busy.p99)),
-      '1 MiB result, ms': withSpread(rounds.map(({ large }) => large.p50)),
-    })),
+      ...Object.fromEntries(
+        Object.entries(MEASURES).map(([name, read]) => [name, cell(rounds.map(read), name)]),
+      ),
+    }));
+  printTable(
+    `Calls with a key, validation, five rules and a durable record: median (range) of ${ROUNDS} rounds`,
+    table(ways, withSpread),
+  );
+  if (!peer) return;
+  printTable(
+    `As a ratio to the better door of ${PEER} in each measure`,
+    table(ways.slice(3), (values, name) => {
+      const theirs = ways.slice(1, 3).map(({ rounds }) => median(rounds.map(MEASURES[name])));
+      return figure(median(values) / (name.includes('/s') ? Math.max : Math.min)(...theirs));
+    }),
   );
 }
 
@@ -62,27 +104,27 @@ async function compareLists(sluice, upstream) {
   const rows = [];
   for (const count of [200, 2_000]) {
     const direct = { url: `${upstream.url}?tools=${count}` };
+    await using peer = await startPeer(`${upstream.legacyUrl}?tools=${count}`);
     const startedAt = performance.now();
     const { name } = await sluice.admin.addConnector(direct);
-    const addMs = performance.now() - startedAt;
+    const row = { Tools: count, 'Add the connector, ms': performance.now() - startedAt };
     const { key } = await sluice.admin.addAgent([`connector:${name}`]);
-    const list = async (door) =>
-      (
-        await loadOn(
-          door,
-          'tools/list',
-          {},
-          ({ tools }) => tools.length >= count,
-        )({ atOnce: 1, seconds: 1 })
-      ).p50;
-    rows.push({
-      Tools: count,
-      'Add the connector, ms': addMs,
-      'tools/list direct, ms': await list(direct),
-      'tools/list on /mcp, ms': await list({ url: doorUrl(sluice), key }),
-    });
+    const doors = Object.entries({
+      'List direct, ms': direct,
+      ...(peer && { [`List on ${PEER}, ms`]: peer.mcp }),
+      'List on /mcp, ms': { url: doorUrl(sluice), key },
+    }).map(([column, door]) => ({
+      column,
+      list: loadOn(door, 'tools/list', {}, ({ tools }) => tools.length >= count),
+      times: [],
+    }));
+    for (let round = 0; round < ROUNDS; round++)
+      for (const { list, times } of doors)
+        times.push((await list({ atOnce: 1, seconds: 0.3 })).p50);
+    for (const { column, times } of doors) row[column] = withSpread(times);
+    rows.push(row);
   }
-  printTable('Discovery and listing', rows);
+  printTable('Discovery and tools/list', rows);
 }
 
 async function timeApprovals(sluice, upstream) {

@@ -17,6 +17,8 @@ const DEAD_PROXY = 'http://127.0.0.1:1';
 const bwrap = process.platform === 'linux' && fromConda('bubblewrap', '0.11.1', 'bwrap');
 export const hasNamespaces = !!bwrap && spawnSync(bwrap, [...NO_NETWORK, 'true']).status === 0;
 
+export const withoutNetwork = (command) => [bwrap, ...NO_NETWORK, '--die-with-parent', ...command];
+
 /** A throw-away home, from which a client reaches the servers at `urls` and nothing else. */
 export async function makeHome(urls) {
   const stack = new AsyncDisposableStack();
@@ -42,7 +44,7 @@ export async function makeHome(urls) {
      */
     async run(script, { programs, env, mayFail } = {}) {
       const [program, ...args] = hasNamespaces
-        ? [bwrap, ...NO_NETWORK, '--die-with-parent', 'node', CONFINED, script, path, ...ports]
+        ? withoutNetwork(['node', CONFINED, script, path, ...ports])
         : ['sh', '-ec', script];
       const child = spawn(program, args, {
         cwd: path,

@@ -16,6 +16,7 @@ export const VERSIONS = {
   '@openai/codex': '0.177.4',
   fastmcp: '4.2.12',
   mcp: '2.4.1',
+  'mcp-hub': '4.2.1',
   'mcp-server-time': '2026.10.19',
   'openai-agents': '0.30.0',
 };
