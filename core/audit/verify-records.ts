@@ -1,5 +1,6 @@
+import { mongo } from 'mongoose';
 import type { Chain } from './chain.ts';
-import type { Link, Moment } from './model.ts';
+import type { Link, Moment, SealedRecord } from './model.ts';
 import { entryOf, idIn, versionIn, witnessOf } from './seal.ts';
 import { isSigned } from './signatures.ts';
 import { type Examination, Tips } from './verify-links.ts';
@@ -44,8 +45,9 @@ export async function walkRecords(
     }
   };
 
-  for await (const record of records.find().sort({ _id: 1 })) {
+  for await (const bytes of records.find<Buffer>({}, { raw: true }).sort({ _id: 1 })) {
     walked.count++;
+    const record = mongo.BSON.deserialize(bytes, { bsonRegExp: true }) as SealedRecord;
     const { _id } = record;
     if (typeof _id !== 'string') {
       findings.ofRecord('inserted', JSON.stringify(_id), 'was not written by Sluice');
@@ -59,7 +61,7 @@ export async function walkRecords(
     const entries = listed.get(_id) ?? [];
     listed.delete(_id);
 
-    const witness = witnessOf(vault, record);
+    const witness = isAllIn(record, bytes) && witnessOf(vault, record);
     if (!witness) {
       if (entries.length > 0) findings.ofRecord('changed', _id, 'was changed');
       else findings.ofRecord('inserted', _id, 'was inserted, or changed before it was chained');
@@ -77,6 +79,11 @@ export async function walkRecords(
   await adopt(examination, chain, unlinked, walked.absent);
   for (const id of listed.keys()) walked.absent.add(id);
   return walked;
+}
+
+/** Of a field that is stored twice, MongoDB's filters see the first and the driver the last. */
+function isAllIn(record: SealedRecord, bytes: Buffer): boolean {
+  return mongo.BSON.calculateObjectSize(record) === bytes.length;
 }
 
 /** Two versions of one number mean that an older one was put back, and Sluice went on from there. */

@@ -64,6 +64,21 @@ describe('a record', () => {
     expect(await findings()).toEqual(expected);
   });
 
+  test('is named when a field is stored twice, which would hide it from a filter', async () => {
+    const all = (await history()).flat();
+    const fields = ['agent', 'team', 'resource', 'outcome'];
+    for (const [at, field] of fields.entries()) {
+      const { _id } = all[at];
+      const twice = Object.entries(await records.findOne({ _id })).flatMap((entry) =>
+        entry[0] === field ? [[field, 'another'], entry] : [entry],
+      );
+      const forged = Object.assign(new Map(), { entries: () => twice.values() });
+      await database.db.command({ update: 'requests', updates: [{ q: { _id }, u: forged }] });
+      expect(await records.countDocuments({ _id, [field]: all[at][field] })).toBe(0);
+    }
+    expect(await findings()).toEqual(fields.map((_, at) => ['changed', all[at]._id]));
+  });
+
   test('is named when it is removed, whichever and however many', async () => {
     const all = (await history()).flat();
     const stored = await records.find().toArray();
