@@ -3,7 +3,7 @@ import { Problem } from '../problem.ts';
 import { admitsCaller, admitsResource, type RecordFilter } from '../records/filter.ts';
 import { ceilTo, DAY, floorTo, HOUR, MINUTE, type Period } from './periods.ts';
 import type { CountedSheet, Rollups } from './rollups.ts';
-import { type Result, Rows } from './sheet.ts';
+import { MOST_RESOURCES, OTHER_RESOURCES, type Result, Rows, type Sheet } from './sheet.ts';
 import { Tally, type Trouble, troubleOf } from './tally.ts';
 
 export const DIMENSIONS = ['connector', 'resource', 'team', 'agent'] as const;
@@ -40,6 +40,7 @@ export class Overview {
   readonly points: Tally[];
   readonly groups = new Map<string, Group>();
   readonly causes = new Map<string, Cause>();
+  readonly #resources = new Set<string>();
   readonly #filter: RecordFilter;
   readonly #by: Dimension;
 
@@ -74,10 +75,11 @@ export class Overview {
     const callers = sheet.callers.map((caller) => admitsCaller(this.#filter, caller));
     const resources = sheet.resources.map((resource) => admitsResource(this.#filter, resource));
     const troubles = sheet.results.map(troubleOf);
-    const sources = sheet.resources.map((resource) => connectorOf(resource) ?? resource);
+    const kept = this.#namesWithRoom(sheet, resources);
+    const sources = kept.map((resource) => connectorOf(resource) ?? resource);
     const by = this.#by;
     const isByCaller = by === 'team' || by === 'agent';
-    const byResource = by === 'connector' ? sources : sheet.resources;
+    const byResource = by === 'connector' ? sources : kept;
     const names = isByCaller ? sheet.callers.map((caller) => caller[by]) : byResource;
     // Each is looked up once a sheet, and only when one of its rows is the viewer's to see.
     const groups: (Group | undefined)[] = names.map(() => undefined);
@@ -100,6 +102,19 @@ export class Overview {
       causes.set(key, cause);
       cause.calls += row.calls;
     }
+  }
+
+  /** The bound that a sheet has on names that were only ever refused, for all sheets together. */
+  #namesWithRoom(sheet: Sheet, isAdmitted: boolean[]): string[] {
+    const known = this.#resources;
+    const isFull = known.size >= MOST_RESOURCES;
+    const hasRoom = isAdmitted.map((admitted) => admitted && !isFull);
+    for (const row = new Rows(sheet); isFull && row.next();)
+      if (sheet.results[row.result]?.outcome !== 'rejected') hasRoom[row.resource] = true;
+    return sheet.resources.map((name, place) => {
+      if (hasRoom[place]) known.add(name);
+      return known.has(name) ? name : OTHER_RESOURCES;
+    });
   }
 
   #groupOf(name: string): Group {

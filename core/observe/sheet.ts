@@ -38,7 +38,7 @@ const ROW_BYTES = 20;
 /** Keeps a place within 16 bits, and a sheet within a MongoDB document. */
 const MOST_ROWS = 25_000;
 /** An agent can ask for any number of tools that do not exist. */
-const MOST_RESOURCES = 10_000;
+export const MOST_RESOURCES = 10_000;
 
 /** Stands on one row at a time, and before the first until `next` is called. */
 export class Rows {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as fc from 'fast-check';
 import { pino } from 'pino';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, describe, expect, test } from 'vitest';
 import { BINS, binOf, percentileMs } from '../../core/observe/bins.ts';
 import { Overview } from '../../core/observe/overview.ts';
 import { DAY, HOUR, MINUTE, piecesOf, SPANS } from '../../core/observe/periods.ts';
@@ -148,22 +148,40 @@ test('a percentile is within one bin of the true one', async () => {
   );
 });
 
-test('a flood of made-up tool names is counted whole, in bounded room', () => {
-  const cells = new Cells();
-  const cell = {
-    caller: { agent: 'a', team: 't' },
-    latencyBin: 0,
-    waitBin: 0,
-    calls: 1,
-    costMicros: 0,
-  };
-  for (let name = 0; name < 30_000; name++)
-    cells.add({ ...cell, resource: `tool:x/${name}`, result: { outcome: 'rejected' } });
-  cells.add({ ...cell, resource: 'tool:crm/real', result: { outcome: 'succeeded' } });
+describe('a flood of made-up tool names is counted whole, in bounded room,', () => {
+  function flood(names, stem) {
+    const cells = new Cells();
+    const cell = {
+      caller: { agent: 'a', team: 't' },
+      latencyBin: 0,
+      waitBin: 0,
+      calls: 1,
+      costMicros: 0,
+    };
+    for (let name = 0; name < names; name++)
+      cells.add({ ...cell, resource: `tool:${stem}-${name}/x`, result: { outcome: 'rejected' } });
+    cells.add({ ...cell, resource: `tool:${stem}/real`, result: { outcome: 'succeeded' } });
+    return cells.sheets();
+  }
 
-  const [sheet, ...others] = cells.sheets();
-  let calls = 0;
-  for (const row = new Rows(sheet); row.next();) calls += row.calls;
-  expect([calls, others.length, sheet.resources.length]).toEqual([30_001, 0, 10_002]);
-  expect(sheet.resources.slice(-2)).toEqual([OTHER_RESOURCES, 'tool:crm/real']);
+  test('in a roll-up', () => {
+    const [sheet, ...others] = flood(30_000, 'crm');
+    let calls = 0;
+    for (const row = new Rows(sheet); row.next();) calls += row.calls;
+    expect([calls, others.length, sheet.resources.length]).toEqual([30_001, 0, 10_002]);
+    expect(sheet.resources.slice(-2)).toEqual([OTHER_RESOURCES, 'tool:crm/real']);
+  });
+
+  test('and in a chart of many roll-ups', async () => {
+    const sheets = ['a', 'b', 'c'].map((stem) => ({ ...flood(10_000, stem)[0], from: START }));
+    const all = { reach: 'organization' };
+    const { total, groups, causes } = await Overview.of(
+      { read: () => sheets },
+      PERIOD,
+      all,
+      'connector',
+    );
+    expect([total.calls, groups.size, causes.size]).toEqual([30_003, 10_004, 10_001]);
+    expect(['c', OTHER_RESOURCES].map((name) => groups.get(name).tally.calls)).toEqual([1, 20_000]);
+  });
 });
