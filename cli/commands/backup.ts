@@ -29,7 +29,12 @@ export async function backUp(file = defaultName()): Promise<void> {
       await keepInstants(services, A_DAY_SECONDS);
       stack.defer(() => keepInstants(services, USUAL_SECONDS));
     }
-    const backup = await (isPiped ? writeBackup(services, process.stdout) : save(services, file));
+    const writing = isPiped ? writeBackup(services, process.stdout) : save(services, file);
+    const backup = await writing.catch((error: NodeJS.ErrnoException) => {
+      if (!error.syscall) throw error;
+      const destination = isPiped ? 'Standard output' : file;
+      throw new StartupError(`${destination} cannot be written (${error.code}).`);
+    });
     // Afterwards, or every backup would hold its own entry as one that never ended.
     const deed = { actor: operator('command'), action: 'sluice backup', summary: 'Take a backup' };
     await services.trail.record(deed, () => Promise.resolve());
@@ -57,8 +62,7 @@ async function save(services: Services, file: string): Promise<Backup> {
     return backup;
   } catch (error) {
     await rm(partial, { force: true }).catch(() => {});
-    const { syscall, code } = error as NodeJS.ErrnoException;
-    throw syscall ? new StartupError(`${file} cannot be written (${code}).`) : error;
+    throw error;
   }
 }
 

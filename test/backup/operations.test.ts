@@ -12,6 +12,7 @@ import { openDatabase } from '../../core/storage/database.ts';
 import { Keyring } from '../../core/vault/keyring.ts';
 import { freshMongoUri, log } from '../audit/ledger.ts';
 import { never, setScene, sluiceForFile, textOf, waived } from '../support/scene.ts';
+import { spawnSluice } from '../support/sluice.ts';
 import { actionTool, readTool, textResult } from '../support/upstream.ts';
 
 const TOKEN = 'token-of-the-connector';
@@ -66,6 +67,19 @@ test('a backup of a busy Sluice is one private file that shows nothing of what i
   expect(statSync(file).mode & 0o777).toBe(0o600);
   backedUp = readFileSync(file);
   for (const text of [TOKEN, oldKey, scene.agent.name]) expect(backedUp.includes(text)).toBe(false);
+});
+
+test('a backup to standard output is whole, and fails if its reader leaves', async () => {
+  const [read, left] = [1, 2].map(() => spawnSluice(['backup', '-'], sluice.env));
+  read.child.stdout.setEncoding('latin1');
+  left.child.stdout.destroy();
+  expect(await Promise.all([read.exited, left.exited])).toEqual([0, 1]);
+  expect(left.stderr).toMatch(/^.*Standard output cannot be written \(EPIPE\)\.\n$/);
+
+  const piped = join(folder, 'piped.backup');
+  writeFileSync(piped, read.stdout, 'latin1');
+  await using handle = await open(piped);
+  expect(read.stderr).toContain((await Archive.check(handle, [oldKey])).header.takenAt);
 });
 
 test('keys are rotated under load, and what was stored before still opens', async () => {
