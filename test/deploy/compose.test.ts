@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { mongo } from 'mongoose';
 import { expect, test, vi } from 'vitest';
 import { MONGOD, provideProgram, TEMPORAL } from '../../cli/embedded/programs.ts';
+import { NODE_FLAGS } from '../../cli/launcher/node.js';
 import { projectRoot } from '../../cli/launcher/shell.js';
 import { readSettings } from '../../cli/settings.ts';
 import { adminClient } from '../support/admin.ts';
@@ -54,6 +55,10 @@ test('images are pinned, and all that stays up is checked', () => {
   expect(read('Dockerfile').match(/^FROM (?!\S+:\d+\.\d+\.\d+).*/m)).toBeNull();
   // The Dockerfile has the check of Sluice's own.
   expect(namesOf(({ restart, healthcheck }) => restart && !healthcheck)).toEqual(['api', 'worker']);
+});
+
+test('the image runs Node as the launcher does', () => {
+  expect(read('deploy/sluice')).toContain(`node ${NODE_FLAGS.join(' ')} /opt/`);
 });
 
 test.each(['api', 'worker'])('Sluice knows the settings of %s, and further ones pass', (name) => {
