@@ -6,11 +6,11 @@ import { setScene } from '../../support/scene.ts';
 import { startSluice } from '../../support/sluice.ts';
 import { withTemporal } from '../../support/traces.ts';
 import { loadOn } from '../load.ts';
-import { median, printTable, seededText, timeEach } from '../scenario.ts';
+import { figure, median, printTable, seededText, timeEach } from '../scenario.ts';
 
 const PENDING = Number(process.env.SLUICE_BENCH_APPROVALS ?? 10_000);
 const FOR_EACH_AGENT = 500;
-const AT_ONCE = 20;
+const A_ROUND = 25;
 const IDLE_SECONDS = 6;
 
 export default async function approvals() {
@@ -41,32 +41,35 @@ export default async function approvals() {
   }
 
   const before = await measure(0);
-  await fill(sluice, scene);
+  const [fillMs] = await timeEach(1, () => fill(sluice, scene));
+  console.log(`\nAsked, and all workflows asleep, in ${figure(fillMs / 1_000)} s`);
   printTable('Ordinary calls and idle work while approvals wait', [before, await measure(PENDING)]);
 }
 
-/** Asks no faster than the workflows reach their timers, so that all are asleep at the end. */
+/** Asks one round ahead of the workflows, so that all are asleep at the end. */
 function fill(sluice, scene) {
   const text = seededText(200);
   return withTemporal(sluice, async ({ workflow }) => {
-    let client;
-    const ask = async (n) => {
-      const { code, approvalId } = await client.call('send', { n, text });
-      if (code !== 'approval_pending') throw new Error(`A request ended in ${code}`);
+    const untilAsleep = async (approvalId) => {
       const handle = workflow.getHandle(`approval-${approvalId}`);
       const isAsleep = ({ events }) => events.some((event) => event.timerStartedEventAttributes);
-      do await sleep(500);
-      while (!(await handle.fetchHistory().then(isAsleep, () => false)));
+      while (!(await handle.fetchHistory().then(isAsleep, () => false))) await sleep(200);
     };
-    for (let next = 0; next < PENDING;) {
-      const { key } = await sluice.admin.addAgent([`connector:${scene.name}`]);
-      client = wireClient(sluice, key, { bridge: scene.name });
-      const last = Math.min(PENDING, next + FOR_EACH_AGENT);
-      const asker = async () => {
-        while (next < last) await ask(next++);
-      };
-      await Promise.all(Array.from({ length: AT_ONCE }, asker));
+    const asked = [];
+    let client;
+    while (asked.length < PENDING) {
+      if (asked.length % FOR_EACH_AGENT === 0) {
+        const { key } = await sluice.admin.addAgent([`connector:${scene.name}`]);
+        client = wireClient(sluice, key, { bridge: scene.name });
+      }
+      const { code, approvalId } = await client.call('send', { n: asked.length, text });
+      if (code !== 'approval_pending') throw new Error(`A request ended in ${code}`);
+      asked.push(approvalId);
+      if (asked.length % A_ROUND === 0) await untilAsleep(asked.at(-A_ROUND));
     }
+    for (const approvalId of asked.slice(-2 * A_ROUND)) await untilAsleep(approvalId);
+    const running = 'WorkflowType="approval" AND ExecutionStatus="Running"';
+    while ((await workflow.count(running)).count < PENDING) await sleep(200);
   });
 }
 
