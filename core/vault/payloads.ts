@@ -1,11 +1,14 @@
 import { type ClientSession, type Model, type mongo, Schema } from 'mongoose';
 import { parseJson } from '../json/parse.ts';
 import type { Json } from '../json/value.ts';
+import { Batcher } from '../storage/batcher.ts';
 import { answerTo, type Database, inTransaction, isDatabaseError } from '../storage/database.ts';
 import type { Vault } from './vault.ts';
 
 /** A result may be twice as large as a MongoDB document. */
 const CHUNK_BYTES = 4 * 1024 * 1024;
+/** A larger one goes alone, so that small ones do not wait for it. */
+const BATCHED_BYTES = 64 * 1024;
 const RESEALED_AT_ONCE = 500;
 
 interface Chunk {
@@ -28,6 +31,10 @@ const chunkSchema = new Schema<Chunk>(
 export class Payloads {
   readonly #chunks: Model<Chunk>;
   readonly #vault: Vault;
+  readonly #batches = new Batcher<Chunk, undefined>(async (chunks) => {
+    await this.#chunks.collection.insertMany(chunks);
+    return [];
+  });
 
   constructor(database: Database, vault: Vault) {
     this.#chunks = database.model('PayloadChunk', chunkSchema, 'payloads');
@@ -40,17 +47,16 @@ export class Payloads {
     session?: ClientSession,
     expiresAt?: Date,
   ): Promise<void> {
-    const sealed = this.#vault.seal(JSON.stringify(value), payload);
-    const chunks = Array.from(
-      { length: Math.ceil(sealed.length / CHUNK_BYTES) },
-      (_, position) => ({
-        payload,
-        position,
-        sealed: chunkOf(sealed, position),
-        expiresAt,
-      }),
-    );
+    const chunks = this.#chunksOf(payload, value, expiresAt);
     await this.#chunks.insertMany(chunks, { session, lean: true });
+  }
+
+  /** For a payload with a new name: those that are written at once share a round trip, and its fate. */
+  async writeInBatch(payload: string, value: Json): Promise<void> {
+    const chunks = this.#chunksOf(payload, value);
+    const [first] = chunks;
+    if (first && first.sealed.length <= BATCHED_BYTES) await this.#batches.submit(first);
+    else await this.#chunks.collection.insertMany(chunks);
   }
 
   async remove(payload: string): Promise<void> {
@@ -94,6 +100,16 @@ export class Payloads {
       if (updates.length >= RESEALED_AT_ONCE || bytes >= CHUNK_BYTES) await store();
     }
     if (updates.length > 0) await store();
+  }
+
+  #chunksOf(payload: string, value: Json, expiresAt?: Date): Chunk[] {
+    const sealed = this.#vault.seal(JSON.stringify(value), payload);
+    return Array.from({ length: Math.ceil(sealed.length / CHUNK_BYTES) }, (_, position) => ({
+      payload,
+      position,
+      sealed: chunkOf(sealed, position),
+      expiresAt,
+    }));
   }
 
   async #text(payload: string): Promise<string | undefined> {
