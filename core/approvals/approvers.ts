@@ -10,6 +10,7 @@ import type { Approval, Decision } from './model.ts';
 export const OBSTACLES = {
   already_approved: 'You have approved this request. The second approval must be someone else’s.',
   own_agent: 'This is your own agent’s call, so someone else must approve it.',
+  own_try: 'You tried this call yourself, so someone else must approve it.',
   not_a_person: 'This call needs two people, and the admin token is not one of them.',
 } as const;
 
@@ -37,10 +38,12 @@ export function obstacleFor(
   // Whoever gave the first approval may be the one who holds the token.
   if (via === 'admin_token' && approvalsNeeded(snapshot, approval) > 1) return 'not_a_person';
   if (approval.consents.some(({ by }) => by === id)) return 'already_approved';
+  const { triedBy, owner } = approval.record;
   // Handing the agent on frees nobody: that makes it another agent, for which this will not run.
-  if (id !== approval.record.owner) return undefined;
+  if (id !== owner && id !== triedBy?.id) return undefined;
   const isOther = (person: Person) => person.id !== id && mayDecide(person, approval);
-  return snapshot.people.all().some(isOther) ? 'own_agent' : undefined;
+  if (!snapshot.people.all().some(isOther)) return undefined;
+  return triedBy ? 'own_try' : 'own_agent';
 }
 
 /** The people whose approval would count now. */

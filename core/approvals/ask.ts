@@ -40,13 +40,16 @@ export async function askForApproval(
       canonicalJson(unknownParams),
     ].join(' '),
   );
+  // A person's try and the agent's own call must not collect each other's outcome.
+  const joinKey = call.record.triedBy ? call.record._id : fingerprint;
 
   for (;;) {
-    const found = await approvals.joinable(fingerprint);
+    const found = await approvals.joinable(joinKey);
     if (!found) {
       const created = await approvals.inTurn(call.agent.uid, () =>
         create(services, call, tool, {
           fingerprint,
+          joinKey,
           argumentsBytes: Buffer.byteLength(args),
           otherParamsBytes: Buffer.byteLength(JSON.stringify(others)),
           ruleDigests,
@@ -67,10 +70,15 @@ async function create(
   services: Services,
   call: Call,
   tool: MatchedTool,
-  identity: Pick<Approval, 'fingerprint' | 'argumentsBytes' | 'otherParamsBytes' | 'ruleDigests'>,
+  identity: Required<
+    Pick<
+      Approval,
+      'fingerprint' | 'joinKey' | 'argumentsBytes' | 'otherParamsBytes' | 'ruleDigests'
+    >
+  >,
 ): Promise<Approval | Ending | undefined> {
   const { approvals, database, payloads, recorder, settings } = services;
-  if (await approvals.joinable(identity.fingerprint)) return undefined;
+  if (await approvals.joinable(identity.joinKey)) return undefined;
   const most = settings.pendingApprovalsPerAgent;
   if ((await approvals.countOfAgent(call.agent.uid, { $gt: new Date() }, most)) >= most) {
     return refusal(
@@ -96,7 +104,6 @@ async function create(
     approversAsked: approversOf(tool.declaration),
     consents: [],
     client: dialogue && { capabilities: dialogue.capabilities, logLevel: dialogue.logLevel },
-    joinKey: identity.fingerprint,
     identicalRanAt: await approvals.lastRunOf(identity.fingerprint),
     expiresAt: new Date(Date.now() + settings.approvalExpiryMs),
     workflowOwed: true,
