@@ -16,6 +16,7 @@ const SLOW_SUITES = {
   clients: 'test/clients/*.test.ts',
   console: 'test/{console/*,*/console}.test.ts',
   deploy: 'test/deploy/*.test.ts',
+  docs: 'test/docs/*.test.ts',
 };
 
 /** @type {(name: string, ...args: string[]) => Command} */
