@@ -117,11 +117,11 @@ async function kindsOfWork(sluice, upstreams) {
       },
     ],
     'An agent and its team, added, used and removed': [
-      2_000,
+      10_000,
       () => withNewAgent(everything, (key) => echoes(anyClient(key), 'look')),
     ],
     'A connector, added, used and removed': [
-      10_000,
+      30_000,
       async () => {
         const name = await connect(anyOf(upstreams));
         await withNewAgent([`connector:${name}`], (key) => echoes(anyClient(key, name), 'look'));
@@ -148,8 +148,9 @@ export async function startMixedLoad(sluice) {
   for (const { server } of upstreams) server.keepAliveTimeout = 600_000;
   const running = new Set();
   const kinds = Object.entries(await kindsOfWork(sluice, upstreams)).map(([name, [ms, work]]) => {
-    const row = { Work: name, 'A second': 1_000 / ms, Right: 0, Failed: 0 };
+    const row = { Work: name, 'A second': 1_000 / ms, Started: 0, Right: 0, Failed: 0 };
     const timer = setInterval(() => {
+      row.Started++;
       const run = work()
         .then(() => row.Right++)
         .catch((error) => row.Failed++ === 0 && console.error(`${name} failed:`, error))

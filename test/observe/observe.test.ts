@@ -238,3 +238,22 @@ test('every line of the log is JSON', () => {
   for (const line of lines)
     expect(Object.keys(JSON.parse(line))).toEqual(expect.arrayContaining(['time', 'host', 'msg']));
 });
+
+test('a worker has its own metrics, and goes on with the stream of one that died', async () => {
+  await using worker = await sluice.replica({ role: 'worker' });
+  const metrics = (headers) => fetch(`${worker.url}/metrics`, { headers });
+  expect((await metrics()).status).toBe(401);
+  const scraped = await metrics({ authorization: `Bearer ${METRICS_TOKEN}` });
+  expect(await scraped.text()).toContain('sluice_records_writable 1');
+
+  await sluice.kill();
+  const orphans = [0, 1, 2].map(() =>
+    recordAt(Date.now(), { agent: 'orphan', team: 't', resource: '' }),
+  );
+  await sluice.withDatabase(async (database) => {
+    await database.collection('requests').insertMany(orphans);
+    await database.collection('record_streams').updateOne({}, { $set: { heldUntil: new Date(0) } });
+    const sent = () => collector.logs.filter(({ fields }) => fields['sluice.agent'] === 'orphan');
+    await expect.poll(sent, SLOWLY).toHaveLength(orphans.length);
+  });
+});

@@ -55,7 +55,12 @@ export default async function observe() {
   await using sluice = await startSluice({ role: 'api' });
   await sluice.admin.post('/api/teams', { id: 'team-4', name: 'Team' });
   const lead = await addPerson(sluice, { role: 'team_admin', team: 'team-4' });
-  const [fillMs] = await timeEach(1, () => sluice.withDatabase(fill));
+  // A running Sluice would have MongoDB read each record again for its change stream.
+  await sluice.kill();
+  const [fillMs] = await timeEach(1, async () => {
+    await sluice.withDatabase(fill);
+    await sluice.start();
+  });
 
   const startedAt = Date.now();
   await using stack = new AsyncDisposableStack();
@@ -66,7 +71,7 @@ export default async function observe() {
       await new Promise((resolve) => setTimeout(resolve, 500));
   });
   const [stored, rolled] = [fillMs, Date.now() - startedAt].map((ms) => figure(ms / 1_000));
-  console.log(`\nStored in ${stored} s, and rolled up from nothing in ${rolled} s`);
+  console.log(`\nStored and indexed in ${stored} s, and rolled up from nothing in ${rolled} s`);
   const { total } = await sluice.admin.get('/api/overview?hours=744');
   if (total.calls !== RECORDS) throw new Error(`The overview counts ${total.calls} calls`);
 
@@ -118,6 +123,8 @@ async function fill(database) {
   const toolsOf = Array.from({ length: AGENTS }, () =>
     Array.from({ length: TOOLS_OF_AN_AGENT }, () => skewed(TOOLS)),
   );
+  // The next start builds the indexes, in one pass.
+  await database.dropCollection('requests');
   const start = Date.now() - SPAN_MS;
   let storing;
   for (let done = 0; done < RECORDS; done += BATCH) {
