@@ -55,6 +55,7 @@ async function approvalView(
     status: approval.status,
     agent: record.agent,
     team: record.team,
+    owner_name: snapshot.people.get(record.owner ?? '')?.name ?? null,
     tried_by_name: record.triedBy?.name ?? null,
     resource: record.resource,
     connector: approval.connector,

@@ -14,6 +14,7 @@ export const approval = z
     status,
     agent: z.string(),
     team: z.string(),
+    owner_name: z.string().nullable().describe('The person whose personal agent it is'),
     tried_by_name: z.string().nullable().describe('Who made the call from the console'),
     resource: z.string(),
     connector: z.string(),

@@ -202,7 +202,11 @@ test('someone who may not read approvals gets no link to one', async () => {
   await using reader = await openPage(browser, sluice);
   await signInPage(reader, await addPerson(sluice, { permissions: ['requests.read'] }));
   await reader.goto(`/requests/${request_id}`);
-  await reader.shows('Rule action');
+  await reader.shows(approvalId);
   expect(await reader.getByRole('link', { name: /approval/i }).count()).toBe(0);
   expect(reader.faults).toEqual([]);
+
+  await page.goto(`/requests/${request_id}`);
+  await page.link(`Open approval ${approvalId}`).click();
+  await cardShows('wants to call');
 });

@@ -6,6 +6,7 @@ happens to the list beside it.
 <script lang="ts">
   import { SLOW_POLL_MS } from '#lib/api/live.ts';
   import { read } from '#lib/api/queries.ts';
+  import type { ActionType } from '#lib/api/types.ts';
   import { ACTION_TYPES, APPROVAL_STATUSES } from '#lib/labels.ts';
   import Badge from '#lib/ui/Badge.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
@@ -16,6 +17,15 @@ happens to the list beside it.
   import Arguments from './Arguments.svelte';
   import Decision from './Decision.svelte';
   import TwoApprovers from './TwoApprovers.svelte';
+
+  const EFFECTS: Record<ActionType, string> = {
+    read: 'It reads, and changes nothing.',
+    internal_write: 'It changes data inside the company.',
+    sends_outside: 'It can send something out of the company.',
+    publishes: 'It makes something public.',
+    deletes: 'It deletes data.',
+    financial: 'It moves or commits money.',
+  };
 
   const { id, ondecided }: { id: string; ondecided?: (id: string, stillWaits: boolean) => void } =
     $props();
@@ -32,16 +42,16 @@ happens to the list beside it.
     <article class="panel" aria-label="Request for approval">
       <div class="padded stack">
         <div class="stack tight">
-          <div class="row spread">
-            <h2>
-              {approval.agent}
-              <span class="muted">{isPending ? 'wants to call' : 'asked to call'}</span>
-              <Untrusted text={approval.tool} />
-              <span class="muted">on</span>
-              {approval.connector}
-            </h2>
-            <Badge {...ACTION_TYPES[approval.action_type]} />
-          </div>
+          <h2>
+            {approval.agent}
+            <span class="muted">{isPending ? 'wants to call' : 'asked to call'}</span>
+            <Untrusted text={approval.tool} />
+            <span class="muted">on</span>
+            {approval.connector}
+          </h2>
+          <p class="row">
+            <Badge {...ACTION_TYPES[approval.action_type]} />{EFFECTS[approval.action_type]}
+          </p>
           {#if approval.tool_description ?? approval.tool_title}
             <p class="muted description">
               <Untrusted text={approval.tool_description ?? approval.tool_title ?? ''} />

@@ -21,12 +21,19 @@
 {/snippet}
 
 <Facts>
+  {#if approval.tried_by_name}
+    <Fact label="Tried by"><Untrusted text={approval.tried_by_name} />, from the console</Fact>
+  {:else if approval.owner_name}
+    <Fact label="Agent’s owner"><Untrusted text={approval.owner_name} /></Fact>
+  {/if}
   <Fact label="Team">{approval.team}</Fact>
   <Fact label="Asked">
     <a href="/approvals/{approval.id}"><Time at={approval.created_at} /></a>
   </Fact>
   {#if approval.status === 'pending'}
     <Fact label="Expires"><Time at={approval.expires_at} /></Fact>
+  {/if}
+  {#if approval.status === 'pending' && !approval.tried_by_name}
     <Fact label="Agent">
       {#if approval.agent_waiting}
         <Badge tone="success">Waiting now</Badge>

@@ -33,7 +33,7 @@
         {#snippet head()}
           <th>Tool</th><th class="wide-only">Agent</th><th>Status</th><th class="wide-only">
             Decided by
-          </th><th>Asked</th>
+          </th><th class="wide-only">Asked</th>
         {/snippet}
         {#each items as approval (approval.id)}
           <tr>
@@ -41,11 +41,14 @@
               <a class="row-link" href="/approvals/{approval.id}">
                 <Untrusted text="{approval.connector}/{approval.tool}" />
               </a>
+              <p class="narrow-only small muted">
+                {approval.agent} · <Time at={approval.created_at} />
+              </p>
             </td>
-            <td class="wide-only">{approval.agent}</td>
+            <td class="wide-only wraps">{approval.agent}</td>
             <td><Badge {...APPROVAL_STATUSES[approval.status]} /></td>
-            <td class="wide-only">{decidersOf(approval)}</td>
-            <td class="muted"><Time at={approval.created_at} /></td>
+            <td class="wide-only wraps">{decidersOf(approval)}</td>
+            <td class="wide-only muted"><Time at={approval.created_at} /></td>
           </tr>
         {/each}
       </Table>

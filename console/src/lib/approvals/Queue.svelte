@@ -1,7 +1,7 @@
 <script lang="ts">
   import ShieldCheck from '@lucide/svelte/icons/shield-check';
   import { SLOW_POLL_MS } from '#lib/api/live.ts';
-  import { readPages } from '#lib/api/queries.ts';
+  import { read, readPages } from '#lib/api/queries.ts';
   import EmptyState from '#lib/ui/EmptyState.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
   import LoadMore from '#lib/ui/LoadMore.svelte';
@@ -21,6 +21,18 @@
   $effect(() => {
     if (query.isFetchedAfterMount) selected ??= pending[0]?.id;
   });
+
+  // The top of a request says who asks for what, so nobody may land below it.
+  $effect(() => {
+    if (selected) scrollTo({ top: 0 });
+  });
+
+  // Read ahead, so that the next request is there the moment that this one is decided.
+  const next = $derived(pending[pending.findIndex(({ id }) => id === selected) + 1]);
+  read('GET /api/approvals/{id}', () => ({
+    params: { id: next?.id ?? '' },
+    enabled: next !== undefined && next.arguments !== null,
+  }));
 
   function neighbour(step: 1 | -1): string | undefined {
     const index = pending.findIndex(({ id }) => id === selected);

@@ -4,6 +4,7 @@
   import Badge from '#lib/ui/Badge.svelte';
   import Time from '#lib/ui/Time.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
+  import { previewOf } from './preview.ts';
 
   const MAY_HAVE_RUN = { label: 'May have run', tone: 'danger' } as const;
 
@@ -25,18 +26,14 @@
     const [inner, outer] = [item.getBoundingClientRect(), list.getBoundingClientRect()];
     list.scrollTop += Math.min(0, inner.top - outer.top) + Math.max(0, inner.bottom - outer.bottom);
   }
-
-  function onclick() {
-    onselect();
-    scrollTo({ top: 0 });
-  }
 </script>
 
-<button aria-current={isSelected} {onclick} {@attach keepInView}>
+<button aria-current={isSelected} onclick={onselect} {@attach keepInView}>
   <strong><Untrusted text={approval.tool} /></strong>
   <Badge {...approval.may_have_run ? MAY_HAVE_RUN : ACTION_TYPES[approval.action_type]} />
-  <span class="small muted">{progress}{approval.agent} · {approval.connector}</span>
+  <span class="small"><Untrusted text={previewOf(approval.arguments)} /></span>
   <span class="small muted"><Time at={approval.created_at} /></span>
+  <span class="small muted who">{progress}{approval.agent} · {approval.connector}</span>
 </button>
 
 <style>
@@ -57,6 +54,9 @@
     overflow: hidden;
     text-overflow: ellipsis;
     white-space: nowrap;
+  }
+  .who {
+    grid-column: span 2;
   }
   button:hover {
     background: var(--sunken);

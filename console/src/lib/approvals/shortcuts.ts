@@ -5,7 +5,8 @@ export function shortcuts(
   actions: Partial<Record<string, () => unknown>>,
 ): (event: KeyboardEvent) => void {
   return (event) => {
-    const action = actions[event.key];
+    // Caps Lock alone is no chord.
+    const action = actions[event.shiftKey ? event.key : event.key.toLowerCase()];
     if (!action || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.target instanceof Element && event.target.matches(TAKES_TYPING)) return;
     event.preventDefault();

@@ -2,7 +2,9 @@
 <script lang="ts">
   import { read } from '#lib/api/queries.ts';
   import { count } from '#lib/format.ts';
+  import { codeLabel, connectorOf } from '#lib/requests/codes.ts';
   import { scopeInAddress } from '#lib/requests/filters.ts';
+  import { managesSettings } from '#lib/session.ts';
   import Badge from '#lib/ui/Badge.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
   import { nameOf, type Overview } from './figures.ts';
@@ -24,15 +26,20 @@
     },
     enabled: cause.kind === 'error',
   }));
+  const connector = $derived(connectorOf(`connector:${cause.source}`));
   const reason = $derived(latest.data?.items[0]?.reason);
 </script>
 
 <li class="stack tight">
   <div class="row spread">
     <span class="row">
-      <strong><Untrusted text={nameOf(cause.source)} /></strong>
+      <strong>
+        {#if cause.kind === 'error' && connector && managesSettings()}
+          <a href="/connectors/{connector}">{connector}</a>
+        {:else}<Untrusted text={nameOf(cause.source)} />{/if}
+      </strong>
       <Badge tone={cause.kind === 'error' ? 'danger' : 'warning'}>
-        {cause.error_code ?? cause.outcome}
+        {codeLabel(cause.error_code ?? cause.outcome)}
       </Badge>
     </span>
     <a href={requestsOf(overview, filter)}>{count(cause.calls, 'request')}</a>
@@ -46,5 +53,6 @@
   }
   strong {
     font-weight: 500;
+    overflow-wrap: anywhere;
   }
 </style>

@@ -6,6 +6,7 @@
   import Table from '#lib/ui/Table.svelte';
   import Time from '#lib/ui/Time.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
+  import { codeLabel } from './codes.ts';
 
   const { requests }: { requests: CallRecord[] } = $props();
 </script>
@@ -22,17 +23,26 @@
         <a class="row-link" href="/requests/{request.id}">
           <Untrusted text={request.resource.replace(/^tool:/, '') || request.method} />
         </a>
-        {#if request.run_id}<a class="run small" href="/runs/{request.run_id}">
-            Run, round {request.round}
-          </a>{/if}
+        {#if request.run_id}<p>
+            <a class="run small muted" href="/runs/{request.run_id}">
+              Run, round {request.round}
+            </a>
+          </p>{/if}
         <p class="narrow-only small muted">{request.agent} · <Time at={request.at} /></p>
       </td>
-      <td class="wide-only">{request.agent}</td>
+      <td class="wide-only wraps">
+        {request.agent}
+        {#if request.tried_by_name}
+          <p class="small muted">tried by <Untrusted text={request.tried_by_name} /></p>
+        {/if}
+      </td>
       <td>
         <Badge {...OUTCOMES[request.outcome]} />
-        <code class="muted wide-only">
-          {request.outcome === 'pending' ? '' : request.error_code}
-        </code>
+        {#if request.error_code && request.outcome !== 'pending'}
+          <code class="muted wide-only" title={codeLabel(request.error_code)}>
+            {request.error_code}
+          </code>
+        {/if}
       </td>
       <td class="wide-only muted">
         {request.duration_ms === null ? '–' : duration(request.duration_ms)}
@@ -48,7 +58,6 @@
     position: relative;
     z-index: 1;
     display: inline-block;
-    margin-left: 0.375rem;
     padding-block: 0.125rem;
   }
 </style>

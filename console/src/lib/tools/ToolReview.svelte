@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { addressValue, setAddressValue } from '#lib/address.ts';
   import type { Connector, Tool } from '#lib/api/types.ts';
   import { matches } from '#lib/format.ts';
   import { toolStates } from '#lib/labels.ts';
@@ -15,13 +16,16 @@
     approved: ({ state }: Tool) => state === 'matched',
     blocked: ({ state }: Tool) => state !== 'matched',
   };
+  type Filter = keyof typeof FILTERS;
 
   const { connector }: { connector: Connector } = $props();
   let search = $state('');
-  let filter = $state<keyof typeof FILTERS>('all');
+  const filter = $derived(
+    (Object.keys(FILTERS) as Filter[]).find((one) => one === addressValue('show')) ?? 'all',
+  );
   let opened = $state<string>();
 
-  const counted = (name: keyof typeof FILTERS) => connector.tools.filter(FILTERS[name]).length;
+  const counted = (name: Filter) => connector.tools.filter(FILTERS[name]).length;
   const labels = $derived({
     all: { label: `All ${counted('all')}` },
     review: { label: `To review ${counted('review')}` },
@@ -41,7 +45,11 @@
 >
   <div class="row spread">
     <SearchBox label="Search tools" bind:value={search} />
-    <Segments label="Show" {labels} bind:value={filter} />
+    <Segments
+      label="Show"
+      {labels}
+      bind:value={() => filter, (chosen) => setAddressValue('show', chosen === 'all' ? '' : chosen)}
+    />
   </div>
   <LongList
     label="Tools"

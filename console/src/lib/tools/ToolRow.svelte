@@ -127,6 +127,7 @@
     display: grid;
     grid-template-columns: 5rem auto;
     gap: 0.25rem;
+    margin-left: auto;
   }
   .actions > :global(:last-child) {
     grid-column: 2;

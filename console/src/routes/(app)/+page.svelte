@@ -2,8 +2,9 @@
   import Checklist from '#lib/home/Checklist.svelte';
   import NeedsAttention from '#lib/home/NeedsAttention.svelte';
   import OwnStart from '#lib/home/OwnStart.svelte';
+  import { setsUpSluice } from '#lib/home/rights.ts';
   import RecentRequests from '#lib/requests/RecentRequests.svelte';
-  import { can, managesSettings } from '#lib/session.ts';
+  import { managesSettings } from '#lib/session.ts';
   import PageHeader from '#lib/ui/PageHeader.svelte';
 </script>
 
@@ -13,7 +14,6 @@
     ? 'the tools that you approve'
     : 'approved tools'}, and wait for a person before they act."
 />
-{#if managesSettings() && can('agents.manage') && can('requests.read')}<Checklist />{:else}<OwnStart
-  />{/if}
+{#if setsUpSluice()}<Checklist />{:else}<OwnStart />{/if}
 <NeedsAttention />
 <RecentRequests />

@@ -5,6 +5,7 @@
   import { read } from '#lib/api/queries.ts';
   import Causes from '#lib/observe/Causes.svelte';
   import Chart from '#lib/observe/Chart.svelte';
+  import FailingConnectors from '#lib/observe/FailingConnectors.svelte';
   import {
     type Dimension,
     DIMENSIONS,
@@ -52,6 +53,7 @@
   {#if page.url.search}<Button variant="ghost" href="/overview">Clear filters</Button>{/if}
   {#if data}<Button href={requestsOf(data)}>Open in Requests</Button>{/if}
 </PageHeader>
+<FailingConnectors refetchInterval={REFRESH_MS} />
 <RequestFilters forOverview />
 <Loaded query={{ data, error: query.error, refetch: query.refetch }}>
   {#snippet children(overview)}

@@ -52,7 +52,12 @@
       </div>
       <LoadMore {query} />
     {:else if isFiltered}
-      <EmptyState title="No request matches" description="A name must be written in full." />
+      <EmptyState
+        title="No request matches"
+        description={can('requests.read')
+          ? 'A name must be written in full.'
+          : 'You see only the calls of your own agents, and of teams that you look after. For another agent, send this page’s address to its team’s admin.'}
+      />
     {:else}
       <EmptyState
         icon={Activity}

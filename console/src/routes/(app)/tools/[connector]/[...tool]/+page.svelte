@@ -6,6 +6,7 @@
   import { read } from '#lib/api/queries.ts';
   import { ACTION_TYPES, APPROVAL_MODES, CLASSIFICATIONS, SCOPES } from '#lib/labels.ts';
   import { can } from '#lib/session.ts';
+  import TryTool from '#lib/try/TryTool.svelte';
   import Badge from '#lib/ui/Badge.svelte';
   import Button from '#lib/ui/Button.svelte';
   import CopyButton from '#lib/ui/CopyButton.svelte';
@@ -54,16 +55,19 @@
   <Loaded {query}>
     {#snippet children(tool)}
       {#if tool.description}<p class="muted"><Untrusted text={tool.description} /></p>{/if}
-      <Facts>
-        <Fact label="Identifier">{@render copyable(tool.resource, 'identifier')}</Fact>
-        <Fact label="Name on /mcp">{@render copyable(tool.public_name, 'name')}</Fact>
-        <Fact label="Classification">
-          {CLASSIFICATIONS[tool.classification].label}
-          <Badge {...ACTION_TYPES[tool.action_type]} />
-        </Fact>
-        <Fact label="Approval">{APPROVAL_MODES[tool.approval].label}</Fact>
-        <Fact label="Scope">{SCOPES[tool.scope].label}</Fact>
-      </Facts>
+      <div class="panel padded">
+        <Facts>
+          <Fact label="Identifier">{@render copyable(tool.resource, 'identifier')}</Fact>
+          <Fact label="Name on /mcp">{@render copyable(tool.public_name, 'name')}</Fact>
+          <Fact label="Classification">
+            {CLASSIFICATIONS[tool.classification].label}
+            <Badge {...ACTION_TYPES[tool.action_type]} />
+          </Fact>
+          <Fact label="Approval">{APPROVAL_MODES[tool.approval].label}</Fact>
+          <Fact label="Scope">{SCOPES[tool.scope].label}</Fact>
+        </Facts>
+      </div>
+      {#key tool.resource}<TryTool {tool} />{/key}
       <ToolBoundary {tool} />
     {/snippet}
   </Loaded>
