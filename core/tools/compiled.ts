@@ -8,13 +8,13 @@ import { compileValidator, type Validator } from './validator.ts';
 export class CompiledTool {
   readonly #tool: MatchedTool;
   readonly #listed: Record<string, string> = {};
-  #forCalls: { validate: Validator | undefined; mirrored: MirroredParam[] } | undefined;
+  #forCalls: { validate: Validator; mirrored: MirroredParam[] } | undefined;
 
   constructor(tool: MatchedTool) {
     this.#tool = tool;
   }
 
-  get forCalls(): { validate: Validator | undefined; mirrored: MirroredParam[] } {
+  get forCalls(): { validate: Validator; mirrored: MirroredParam[] } {
     if (!this.#forCalls) {
       const inputSchema = objectOrEmpty(this.#definition().inputSchema);
       const mirrored = mirroredParams(inputSchema);

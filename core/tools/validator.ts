@@ -1,11 +1,20 @@
-import { _ as code, Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv';
+import {
+  _ as code,
+  Ajv,
+  type AnySchema,
+  type ErrorObject,
+  type Options,
+  type ValidateFunction,
+} from 'ajv';
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
+import { LRUCache } from 'lru-cache';
 import RE2 from 're2';
 import { canonicalJson } from '../json/canonical.ts';
 import { withPlainNumbers } from '../json/transform.ts';
-import { type Json, type JsonObject, textOrNothing } from '../json/value.ts';
+import { isObject, type Json, type JsonObject, textOrNothing } from '../json/value.ts';
 import { patternInAnyScript } from './pattern.ts';
+import { partsOf } from './schema-parts.ts';
 
 /** @returns what is wrong with the arguments, in words that a model can act on */
 export type Validator = (args: Json) => string | undefined;
@@ -15,23 +24,75 @@ const INVERTING_KEYWORDS = /"(not|oneOf|if|patternProperties|maxContains)":/;
 /** How many references one validation may follow. Real schemas need a few for each value. */
 const FREE_STEPS = 100_000;
 const STEPS_PER_VALUE = 20;
+const MAX_SHARED_CHARACTERS = 2 * 1024 * 1024;
 
 class OutOfSteps extends Error {}
 
 /** Validation is synchronous, so one count serves every schema. */
 let stepsLeft = 0;
 
-/** @returns nothing if the schema cannot be compiled, which leaves validation to the server */
-export function compileValidator(inputSchema: JsonObject): Validator | undefined {
-  const { $schema, $async: _, ...schema } = withPlainNumbers(inputSchema) as JsonObject;
-  for (const Dialect of dialectsFor(textOrNothing($schema))) {
-    const validate = tryToCompile(Dialect, schema);
-    if (validate) return (args) => faultOf(validate, args);
-  }
-  return undefined;
+/** Compiled code costs a millisecond and some kilobytes, so tools share it, by its schema's text. */
+const sharedParts = new LRUCache<string, Part>({
+  maxSize: MAX_SHARED_CHARACTERS,
+  sizeCalculation: (_, key) => key.length,
+});
+
+/** What cannot be compiled of the schema is left to the server. */
+export function compileValidator(inputSchema: JsonObject): Validator {
+  const dialects = dialectsFor(textOrNothing(inputSchema.$schema));
+  const parts = partsOf(withPlainNumbers(inputSchema) as JsonObject);
+  const frame = partFor(dialects, parts.frame);
+  const properties = new Map(parts.properties.map(([name, it]) => [name, partFor(dialects, it)]));
+
+  return (args) => {
+    const plain = withPlainNumbers(args);
+    stepsLeft = FREE_STEPS + STEPS_PER_VALUE * valuesIn(plain);
+    let fault = frame.faultOf(plain);
+    if (isObject(plain))
+      for (const name in plain) fault ??= properties.get(name)?.faultOf(plain[name], name);
+    return fault;
+  };
 }
 
 type Dialect = typeof Ajv | typeof Ajv2019 | typeof Ajv2020;
+
+function partFor(dialects: Dialect[], schema: Json): Part {
+  const key = dialects.map(({ name }) => name).join() + JSON.stringify(schema);
+  let part = sharedParts.get(key);
+  if (!part) sharedParts.set(key, (part = new Part(dialects, schema)));
+  return part;
+}
+
+/** Compiled when it first has a value to check, since most arguments are seldom given. */
+class Part {
+  readonly #untried: Dialect[];
+  readonly #schema: Json;
+  #validate: ValidateFunction | undefined;
+
+  constructor(dialects: Dialect[], schema: Json) {
+    this.#untried = [...dialects];
+    this.#schema = schema;
+  }
+
+  faultOf(value: Json | undefined, argument?: string): string | undefined {
+    for (let next; !this.#validate && (next = this.#untried.shift());)
+      this.#validate = tryToCompile(next, this.#schema);
+    const validate = this.#validate;
+    try {
+      if (!validate || value === undefined || validate(value)) return undefined;
+      const place = argument === undefined ? 'arguments' : `arguments.${argument}`;
+      return validate.errors
+        ?.slice(0, 5)
+        .map((error) => describe(place, error))
+        .join('; ');
+    } catch (error) {
+      if (error instanceof OutOfSteps)
+        return 'arguments are too intricate to check against the schema';
+      // A schema that refers to itself without end.
+      return undefined;
+    }
+  }
+}
 
 function dialectsFor($schema: string | undefined): Dialect[] {
   if ($schema?.includes('draft-0')) return [Ajv];
@@ -39,7 +100,7 @@ function dialectsFor($schema: string | undefined): Dialect[] {
   return [Ajv2020, Ajv];
 }
 
-function tryToCompile(Dialect: Dialect, schema: JsonObject): ValidateFunction | undefined {
+function tryToCompile(Dialect: Dialect, schema: Json): ValidateFunction | undefined {
   const inverts = INVERTING_KEYWORDS.test(JSON.stringify(schema));
   let skippedPattern = false;
   const regExp = (pattern: string) => {
@@ -54,6 +115,9 @@ function tryToCompile(Dialect: Dialect, schema: JsonObject): ValidateFunction | 
   const options: Options = {
     code: { regExp: Object.assign(regExp, { code: 're2' }) },
     logger: false,
+    // With no names or values in it, the code is the same for many schemas, and V8 keeps it once.
+    loopEnum: 1,
+    loopRequired: 1,
     meta: false,
     multipleOfPrecision: 9,
     ownProperties: true,
@@ -65,7 +129,9 @@ function tryToCompile(Dialect: Dialect, schema: JsonObject): ValidateFunction | 
   };
   try {
     // An instance for each schema, so that one server's `$id` never resolves in another's.
-    const validate = withStepLimit(withLinearUniqueness(new Dialect(options))).compile(schema);
+    const validate = withStepLimit(withLinearUniqueness(new Dialect(options))).compile(
+      schema as AnySchema,
+    );
     return skippedPattern && inverts ? undefined : validate;
   } catch {
     return undefined;
@@ -108,19 +174,6 @@ function takeStep(): void {
   if (--stepsLeft < 0) throw new OutOfSteps();
 }
 
-function faultOf(validate: ValidateFunction, args: Json): string | undefined {
-  const plain = withPlainNumbers(args);
-  stepsLeft = FREE_STEPS + STEPS_PER_VALUE * valuesIn(plain);
-  try {
-    return validate(plain) ? undefined : validate.errors?.slice(0, 5).map(describe).join('; ');
-  } catch (error) {
-    if (error instanceof OutOfSteps)
-      return 'arguments are too intricate to check against the schema';
-    // A schema that refers to itself without end.
-    return undefined;
-  }
-}
-
 function valuesIn(value: Json | undefined): number {
   if (typeof value !== 'object' || value === null) return 1;
   return Object.values(value as JsonObject).reduce<number>(
@@ -129,8 +182,11 @@ function valuesIn(value: Json | undefined): number {
   );
 }
 
-function describe({ instancePath, message = 'is not valid', params }: ErrorObject): string {
+function describe(
+  place: string,
+  { instancePath, message = 'is not valid', params }: ErrorObject,
+): string {
   const detail: unknown = params.additionalProperty ?? params.allowedValues;
-  const text = `arguments${instancePath.replaceAll('/', '.')} ${message}`;
+  const text = `${place}${instancePath.replaceAll('/', '.')} ${message}`;
   return (detail === undefined ? text : `${text}: ${JSON.stringify(detail)}`).slice(0, 500);
 }

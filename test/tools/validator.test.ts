@@ -1,3 +1,5 @@
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseJson } from '../../core/json/parse.ts';
 import { compileValidator } from '../../core/tools/validator.ts';
@@ -35,4 +37,34 @@ test('validation fills in no default and converts no type', () => {
 test('large arguments pass a schema with references', () => {
   const validate = compileValidator({ properties: { a: tree } });
   expect(validate({ a: Array.from({ length: 500_000 }, () => []) })).toBeUndefined();
+});
+
+test('a part that cannot be compiled, or asks for a promise, leaves the others checked', () => {
+  const properties = { a: { type: 'text' }, b: { $async: true, type: 'string' } };
+  const validate = compileValidator({ properties });
+  expect(validate({ a: 1, b: 'b' })).toBeUndefined();
+  expect(validate({ a: 1, b: 1 })).toBe('arguments.b must be string');
+});
+
+test('a schema that is checked in shared parts decides as it does whole', () => {
+  const name = fc.constantFrom('a', 'b', 'title', 'default');
+  const part = fc.constantFrom(true, false, { type: 'string', title: 'A' }, { enum: [1, 'x'] });
+  const properties = fc.dictionary(name, part, { noNullPrototype: true });
+  const keywords = {
+    properties,
+    required: fc.uniqueArray(name),
+    additionalProperties: part,
+    unevaluatedProperties: part,
+    patternProperties: part.map((schema) => ({ '^[ad]': schema })),
+    anyOf: fc.array(fc.record({ properties }), { minLength: 1, maxLength: 2 }),
+  };
+  const schemas = fc.record(keywords, { requiredKeys: ['properties'], noNullPrototype: true });
+  const args = fc.dictionary(name, fc.constantFrom(1, 2, 'x', 'y'), { noNullPrototype: true });
+  const ajv = new Ajv2020({ strict: false, validateSchema: false });
+  fc.assert(
+    fc.property(schemas, fc.array(args, { minLength: 10 }), (schema, samples) => {
+      const [whole, inParts] = [ajv.compile(schema), compileValidator(schema)];
+      return samples.every((sample) => whole(sample) === (inParts(sample) === undefined));
+    }),
+  );
 });
