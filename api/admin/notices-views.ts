@@ -37,7 +37,7 @@ export function asSeenBy(viewer: Principal, snapshot: Snapshot, delivery: Delive
 
 export async function channelView(
   { approvals, deliveries }: Services,
-  { id, uid, team, enabled, target, createdAt }: NoticeChannel,
+  { id, uid, team, enabled, lapsed, target, createdAt }: NoticeChannel,
   mostDeliveries = 20,
 ): Promise<z.output<typeof contract.channel>> {
   const view = async (delivery: Delivery) => {
@@ -50,6 +50,7 @@ export async function channelView(
     kind: target.kind,
     team: team ?? null,
     enabled,
+    lapsed: lapsed ?? false,
     host: target.host,
     mail:
       target.kind === 'email'

@@ -72,6 +72,9 @@ export const channel = z
     kind: z.enum(CHANNEL_KINDS),
     team: z.string().nullable().describe('Null for the whole organization'),
     enabled: z.boolean(),
+    lapsed: z
+      .boolean()
+      .describe('Switched off, since whoever entered its address lost the right to'),
     host: z.string(),
     mail: z
       .object({

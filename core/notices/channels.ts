@@ -1,6 +1,6 @@
 // Setting channels up: who may, and what becomes of their secrets.
 import type { Draft } from '../organization/draft.ts';
-import { holds, type Principal } from '../people/model.ts';
+import { holds, type Person, type Principal } from '../people/model.ts';
 import { demand, forbidden, holdsOver } from '../people/permissions.ts';
 import { Problem } from '../problem.ts';
 import { newId } from '../storage/ids.ts';
@@ -25,7 +25,7 @@ export interface Editing {
 
 /** A channel tells of a team's requests, so only those who may read them may point it anywhere. */
 export function mayManage(
-  viewer: Principal,
+  viewer: Principal | Person,
   { team, target }: Pick<NoticeChannel, 'team'> & { target: Pick<Target, 'kind'> },
 ): boolean {
   if (!holdsOver(viewer, 'approvals.decide', { team })) return false;
@@ -76,7 +76,15 @@ export function addChannel(
   const uid = newId();
   const target = targetOf(editing, uid, form);
   const createdAt = new Date().toISOString();
-  return draft.add('noticeChannels', { id, uid, createdAt, team, enabled: true, target });
+  return draft.add('noticeChannels', {
+    id,
+    uid,
+    createdAt,
+    team,
+    enabled: true,
+    target,
+    ...keptBy(editor),
+  });
 }
 
 export function editChannel(
@@ -88,11 +96,27 @@ export function editChannel(
   const channel = channelInReach(editor, id, draft.get('noticeChannels', id));
   if (form && form.kind !== channel.target.kind)
     throw Problem.invalid('A channel keeps its kind. Add another channel instead.');
+  const target = form ? targetOf(editing, channel.uid, form, channel.target) : channel.target;
+  const takesOver = target !== channel.target || (channel.lapsed && enabled);
   return draft.put('noticeChannels', {
     ...channel,
     enabled: enabled ?? channel.enabled,
-    target: form ? targetOf(editing, channel.uid, form, channel.target) : channel.target,
+    target,
+    ...(takesOver && keptBy(editor)),
   });
+}
+
+/** An address may lead to whoever entered it, so it is written to no longer than they may read. */
+export function lapseChannelsOf(draft: Draft, id: string): void {
+  const person = draft.get('people', id);
+  for (const channel of draft.before.noticeChannels.all()) {
+    if (channel.keeper !== id || (person && mayManage(person, channel))) continue;
+    draft.put('noticeChannels', { ...channel, enabled: false, keeper: undefined, lapsed: true });
+  }
+}
+
+function keptBy({ id, via }: Principal): Pick<NoticeChannel, 'keeper' | 'lapsed'> {
+  return { keeper: via === 'admin_token' ? undefined : id, lapsed: undefined };
 }
 
 export function rotateSigningKey({ draft, vault, editor }: Editing, id: string): NoticeChannel {

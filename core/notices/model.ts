@@ -49,6 +49,10 @@ export interface NoticeChannel {
   /** Left out, it is told of every team's requests. */
   team?: string;
   enabled: boolean;
+  /** The person who answers for where it leads. None for the admin token. */
+  keeper?: string;
+  /** Switched off because its keeper may no longer manage it. */
+  lapsed?: true;
   target: Target;
 }
 

@@ -1,6 +1,7 @@
 // The second half of an authorization: from the callback to a connector that is discovered.
 import { validateAuthorizationResponseIssuer } from '@modelcontextprotocol/client';
 import { checkConnector } from '../connectors/check.ts';
+import { OWNER_ID } from '../people/model.ts';
 import { Problem } from '../problem.ts';
 import type { Services } from '../services.ts';
 import type { Attempt } from './attempts.ts';
@@ -72,6 +73,8 @@ export async function finishAuthorization(
   const { subject, client, scope } = attempt;
   await organization.catchUp();
   if (!connectorServedBy(subject, organization.snapshot)) throw new CallbackProblem('stale');
+  const byOperator =
+    (person === OWNER_ID && !organization.snapshot.people.get(person)) || undefined;
   const issued = await redeemCode(outbound, attempt, { code, iss }).catch(
     ({ kind, message }: OAuthFailure) => {
       services.log.warn(
@@ -81,7 +84,7 @@ export async function finishAuthorization(
       throw new CallbackProblem(FAULT_OF_FAILURE[kind], message);
     },
   );
-  await grants.add(newGrant(subject, person, { ...issued, client, scope }));
+  await grants.add(newGrant(subject, person, { ...issued, byOperator, client, scope }));
   if (subject.person === undefined) await checkConnector(services, subject.connector);
 }
 

@@ -199,6 +199,8 @@ export class OAuthGrants {
 
 function required(grant: Grant | undefined): Grant {
   if (grant && !grant.expired) return grant;
-  const message = grant ? expiryMessage(grant) : 'Nobody has authorized this connector yet.';
+  const message = grant
+    ? expiryMessage(grant)
+    : 'This connector is not authorized, and an admin must authorize it.';
   throw new UpstreamFailure('unauthorized', message, false);
 }

@@ -57,6 +57,8 @@ export interface Grant extends Subject, Issued {
   /** New each time that a person authorizes. */
   authorization: string;
   authorizedBy: string;
+  /** The admin token gave it, with no first owner to stand for, so no removal ends it. */
+  byOperator?: true;
   authorizedAt: number;
   renewals: number;
   /** None for a token that a person entered, which is neither renewed nor revoked. */
@@ -99,7 +101,7 @@ export function subjectOf(connector: Connector, person?: string): Subject {
 export function newGrant(
   subject: Subject,
   authorizedBy: string,
-  fields: Issued & Pick<Grant, 'client' | 'scope'>,
+  fields: Issued & Pick<Grant, 'byOperator' | 'client' | 'scope'>,
 ): Grant {
   const fresh = { authorization: newId(), authorizedAt: Date.now(), renewals: 0, failures: 0 };
   return { ...subject, ...fields, ...fresh, authorizedBy };
@@ -115,10 +117,10 @@ export function usesOwnAccounts(connector: Connector): boolean {
 
 /**
  * Nothing once the connector is deleted, points elsewhere or authenticates in another way, or the
- * person whose account it is has disconnected it or is gone.
+ * person who gave it has disconnected it or is gone.
  */
 export function connectorServedBy(
-  subject: Subject & Pick<Grant, 'disconnected'>,
+  subject: Subject & Pick<Partial<Grant>, 'authorizedBy' | 'byOperator' | 'disconnected'>,
   snapshot: Snapshot,
 ): RemoteConnector | undefined {
   const connector = snapshot.connectors.get(subject.connector);
@@ -130,8 +132,18 @@ export function connectorServedBy(
     auth.kind === subject.authKind &&
     appIdOf(connector) === subject.appId;
   const isWanted =
-    subject.person === undefined || (ownAccounts && isPerson(snapshot, subject.person));
+    subject.person === undefined
+      ? !hasLostItsGiver(subject, snapshot)
+      : ownAccounts && isPerson(snapshot, subject.person);
   return isSame && isWanted ? connector : undefined;
+}
+
+/** A connector's authorization is most often of its giver's own account at the vendor. */
+export function hasLostItsGiver(
+  { authorizedBy, byOperator }: Pick<Partial<Grant>, 'authorizedBy' | 'byOperator'>,
+  { people }: Snapshot,
+): boolean {
+  return authorizedBy !== undefined && !byOperator && !people.get(authorizedBy);
 }
 
 /** The admin token acts for the first owner before they have signed up. */

@@ -7,6 +7,7 @@ import {
   connectorServedBy,
   type Grant,
   type GrantState,
+  hasLostItsGiver,
   hasSameTokens,
   type Issued,
   stateOf,
@@ -124,12 +125,25 @@ export class Upkeep {
     });
   }
 
+  /** Nobody changed the connector, so only the inbox tells the admins that it has stopped. */
+  async #askForSuccessor(grant: Grant): Promise<void> {
+    const {
+      health,
+      organization: { snapshot },
+    } = this.#foundation;
+    if (grant.person !== undefined || !hasLostItsGiver(grant, snapshot)) return;
+    const connector = connectorServedBy({ ...grant, authorizedBy: undefined }, snapshot);
+    if (connector)
+      await health.noteRefusal(connector, 'Whoever authorized it was removed: authorize it again.');
+  }
+
   /** Revokes a grant that serves no more. Through an outage it keeps trying for a day. */
   async #retire(grant: Grant): Promise<Standing> {
     const { outbound, log } = this.#foundation;
     // A renewal that is under way would leave new tokens behind.
     if (!(await this.#store.lease(grant)))
       return { state: 'revoking', lookAgainInMs: FIRST_RETRY_MS };
+    await this.#askForSuccessor(grant);
     try {
       await revokeTokens(outbound, grant);
     } catch (error) {

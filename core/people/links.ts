@@ -9,6 +9,7 @@ import { holds, type Person, type Principal, type Standing } from './model.ts';
 import { hashPassword } from './passwords.ts';
 import { permissionBeyond } from './permissions.ts';
 import { requirePasswordAllowed } from './sso/model.ts';
+import { sponsorsThrough } from './sponsors.ts';
 
 const DAY_MS = 24 * 3_600_000;
 const INVITATION_MS = 7 * DAY_MS;
@@ -38,7 +39,12 @@ export function invite(
 /** Shuts out whoever had the account. @returns the person, to be stored, with no way in */
 export function withoutCredentials(draft: Draft, person: Person): Person {
   for (const { id } of draft.before.apiTokensByPerson.all(person.id)) draft.remove('apiTokens', id);
-  const ways = { passwordHash: undefined, identity: undefined, link: undefined };
+  const ways = {
+    passwordHash: undefined,
+    identity: undefined,
+    link: undefined,
+    sponsors: undefined,
+  };
   return { ...person, ...ways, sessionStamp: newToken() };
 }
 
@@ -53,6 +59,7 @@ export function issueLink(draft: Draft, person: Person, maker?: Principal): Issu
     person: draft.put('people', {
       ...withoutCredentials(draft, person),
       link: { tokenHash: hashToken(token), expiresAt, by },
+      sponsors: sponsorsThrough(by === undefined ? undefined : draft.get('people', by)),
     }),
   };
 }

@@ -1,4 +1,5 @@
 // Adding people and changing what they may do.
+import { lapseChannelsOf } from '../notices/channels.ts';
 import type { Draft } from '../organization/draft.ts';
 import { Problem } from '../problem.ts';
 import { newId } from '../storage/ids.ts';
@@ -22,7 +23,7 @@ export function addPerson(draft: Draft, person: NewPerson): Person {
   return draft.add('people', { id: uid, uid, createdAt, sessionStamp: newToken(), ...person });
 }
 
-/** Stores a changed person. Their personal agents do not stay in a team that they have left. */
+/** Stores a changed person. Their agents and notice channels do not outlast their right to them. */
 export function storePerson(draft: Draft, person: Person): Person {
   const was = draft.require('people', person.id);
   if (person.email !== was.email) requireFreeEmail(draft, person.email);
@@ -30,7 +31,9 @@ export function storePerson(draft: Draft, person: Person): Person {
   requireTeams(draft, person);
   for (const { id, team } of draft.before.agentsByOwner.all(person.id))
     if (belongsTo(was, team) && !belongsTo(person, team)) draft.remove('agents', id);
-  return draft.put('people', person);
+  draft.put('people', person);
+  lapseChannelsOf(draft, person.id);
+  return person;
 }
 
 export function editPerson(

@@ -69,6 +69,8 @@ export interface Person extends Standing {
   /** Who they are to the identity provider. */
   identity?: { issuer: string; subject: string };
   link?: JoinLink;
+  /** Those who could be holding this account, because its link passed through their hands. */
+  sponsors?: string[];
   /** Each session carries it, so a new one ends them all in the same write. */
   sessionStamp: string;
 }

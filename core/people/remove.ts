@@ -1,4 +1,5 @@
 import { forgetConnector, removeConnector } from '../connectors/manage.ts';
+import { lapseChannelsOf } from '../notices/channels.ts';
 import type { Services } from '../services.ts';
 import { manageable, requireAnotherOwner } from './manage.ts';
 import type { Principal } from './model.ts';
@@ -13,6 +14,7 @@ export async function removePerson(
     const { before } = draft;
     requireAnotherOwner(draft, manageable(remover, draft.require('people', id)));
     draft.remove('people', id);
+    lapseChannelsOf(draft, id);
     for (const token of before.apiTokensByPerson.all(id)) draft.remove('apiTokens', token.id);
     // Also those that the file declares, which cannot be applied again until it drops them.
     for (const agent of before.agentsByOwner.all(id)) draft.remove('agents', agent.id);

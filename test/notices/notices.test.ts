@@ -374,6 +374,36 @@ describe.concurrent('setting up', () => {
     await admin.delete(`/api/teams/${foreign}`);
   });
 
+  test.for([
+    ['is removed', ({ id }) => admin.delete(`/api/people/${id}`)],
+    ['loses the right', ({ id }) => admin.patch(`/api/people/${id}`, { teams: [] })],
+  ])('a channel is off once whoever entered its address %s', async ([, change], { expect }) => {
+    await using scene = await setScene(sluice);
+    using hook = await startHook();
+    const { team } = scene.agent;
+    // As an admin of the organization, they would get the other tests' mail.
+    const leaver = await addPerson(sluice, {
+      teams: [{ team, permissions: ['approvals.decide'] }],
+      permissions: ['organization.settings.manage'],
+    });
+    const target = { kind: 'webhook', url: hook.url };
+    const [entered, redirected, handedOver, onlyToggled] = await Promise.all(
+      [leaver.admin, admin, leaver.admin, admin].map((by) => addChannel(team, target, by)),
+    );
+    await leaver.admin.patch(redirected.path, { target });
+    await admin.patch(handedOver.path, { target });
+    await leaver.admin.patch(onlyToggled.path, { enabled: true });
+    await admin.patch(entered.path, { enabled: true });
+
+    await change(leaver);
+    const { approvalId } = await scene.client.call('send');
+    await expect
+      .poll(async () => new Set((await noticesOf(scene, approvalId)()).map((one) => one.channel)))
+      .toEqual(new Set([handedOver.name, onlyToggled.name]));
+    expect(await admin.get(entered.path)).toMatchObject({ enabled: false, lapsed: true });
+    expect((await admin.patch(entered.path, { enabled: true })).lapsed).toBe(false);
+  });
+
   test('bad input is refused with its cause', async ({ expect }) => {
     const team = await addTeam();
     const mail = { kind: 'email', host: 'localhost', port: 587, from: 'a@example.com' };

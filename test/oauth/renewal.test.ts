@@ -4,11 +4,12 @@ import { join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { wireClient } from '../support/agent.ts';
+import { addPerson } from '../support/people.ts';
 import { freePort } from '../support/ports.ts';
 import { sluiceForFile } from '../support/scene.ts';
 import { allDocuments, searchable } from '../support/traces.ts';
 import { readTool, startUpstream, textResult, UPSTREAM_KINDS } from '../support/upstream.ts';
-import { connectVendor, sendJson, startVendor } from './vendor.ts';
+import { callBack, connectVendor, consent, sendJson, startVendor } from './vendor.ts';
 
 const sluice = await sluiceForFile();
 const { admin } = sluice;
@@ -265,6 +266,28 @@ describe.concurrent('a grant is revoked and removed, and its workflow ends', () 
     expect(await grantsOf(connected.name)).toEqual([]);
     expect(elsewhere.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
   });
+});
+
+test('an authorization ends with the person who gave it, and the inbox asks for another', async () => {
+  await using vendor = await startVendor();
+  const connected = await connectVendor(sluice, vendor);
+  const [leaver, bystander] = await Promise.all(
+    [1, 2].map(() => addPerson(sluice, { role: 'admin' })),
+  );
+  const { authorize_url: url } = await leaver.admin.post(`${connected.path}/authorize`);
+  await callBack(sluice, await consent(url), { cookie: leaver.cookie });
+  await admin.delete(`/api/people/${bystander.id}`);
+  expect((await connected.call()).result).toBeDefined();
+
+  await admin.delete(`/api/people/${leaver.id}`);
+  expect((await connected.call()).code).toBe('upstream_unauthorized');
+  await expect.poll(() => grantsOf(connected.name)).toEqual([]);
+  expect(await vendor.knownTokens()).not.toContain(vendor.issued.at(-1).refresh_token);
+  expect((await admin.get('/api/inbox')).items).toContainEqual(
+    expect.objectContaining({ kind: 'auth_expired', connector: connected.name }),
+  );
+  await connected.authorizeAgain();
+  expect((await connected.call()).result).toBeDefined();
 });
 
 test('a process that is told to stop first stores a renewal that nobody waits for', async () => {

@@ -89,6 +89,19 @@ test('only a verified address opens an account, and only for one identity', asyn
   expect(await signIn(employ({ email_verified: false }))).toBe('unverified_email');
 });
 
+test('an account that an admin invited is its own once its holder signs in', async () => {
+  const inviter = await addPerson(sluice, { role: 'admin' });
+  const { id, email } = await addPerson({ url: sluice.url, admin: inviter.admin });
+  const sponsors = async () =>
+    (await allDocuments(sluice)).organization.find(({ _id }) => _id === `people/${id}`).write.row
+      .sponsors;
+  expect(await sponsors()).toEqual([inviter.id]);
+  await signIn(employ({ email }));
+  expect(await sponsors()).toBeUndefined();
+  await owner.admin.post(`/api/people/${id}/link`);
+  expect(await sponsors()).toBeUndefined();
+});
+
 test("whoever took an address before its holder does not share in the holder's groups", async () => {
   const squatter = await addPerson(sluice);
   const { token } = await squatter.admin.post('/api/account/tokens', { name: 'kept' });
