@@ -67,6 +67,13 @@ export function flipSlash(url: URL): URL {
 }
 
 /** Python frameworks redirect `/mcp` to `/mcp/`. That is the same address, and the only one tried. */
+export function slashRedirect(from: URL, failure: unknown): URL | undefined {
+  const location = failure instanceof UpstreamFailure ? failure.reply?.headers.location : undefined;
+  const url = flipSlash(from);
+  const target = location === undefined ? null : URL.parse(location, from.href);
+  return target?.host === url.host && target.pathname === url.pathname ? url : undefined;
+}
+
 async function greetWithEitherSlash(
   endpoint: Endpoint,
   transport: DiscoveryOptions['transport'],
@@ -75,11 +82,8 @@ async function greetWithEitherSlash(
   try {
     return await greet(endpoint, transport, timeLeft);
   } catch (failure) {
-    const location =
-      failure instanceof UpstreamFailure ? failure.reply?.headers.location : undefined;
-    const url = flipSlash(endpoint.url);
-    const target = location === undefined ? null : URL.parse(location, endpoint.url.href);
-    if (target?.host !== url.host || target.pathname !== url.pathname) throw failure;
+    const url = slashRedirect(endpoint.url, failure);
+    if (!url) throw failure;
     return greet({ ...endpoint, url }, transport, timeLeft);
   }
 }

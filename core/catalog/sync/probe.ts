@@ -3,6 +3,7 @@ import { describeAuthorization } from '../../oauth/discovery.ts';
 import { OAuthFailure } from '../../oauth/failure.ts';
 import type { Outbound } from '../../outbound/outbound.ts';
 import type { Endpoint } from '../../upstream/exchange.ts';
+import { slashRedirect } from '../../upstream/discover.ts';
 import { UpstreamFailure } from '../../upstream/failure.ts';
 import { greet, greetLegacy, timeLeftOf } from '../../upstream/handshake.ts';
 import { retryAfterMs, USER_AGENT } from '../download.ts';
@@ -59,7 +60,11 @@ async function shakeHands(endpoint: Endpoint): Promise<void> {
   session.close();
 }
 
-async function probeAddress(outbound: Outbound, recipe: RemoteRecipe): Promise<Finding> {
+async function probeAddress(
+  outbound: Outbound,
+  recipe: RemoteRecipe,
+  mayFlip = true,
+): Promise<Finding> {
   const url = new URL(recipe.url);
   try {
     await shakeHands({ url, headers: USER_AGENT, dispatcher: outbound.dispatcher('public') });
@@ -68,6 +73,8 @@ async function probeAddress(outbound: Outbound, recipe: RemoteRecipe): Promise<F
     return { recipes: [isOpen ? { ...recipe, way: 'open' } : recipe] };
   } catch (failure) {
     if (!(failure instanceof UpstreamFailure)) throw failure;
+    const flipped = mayFlip && slashRedirect(url, failure);
+    if (flipped) return probeAddress(outbound, { ...recipe, url: flipped.href }, false);
     const { status, headers } = failure.reply ?? {};
     if (failure.kind === 'unauthorized')
       return probeAuthorization(outbound, recipe, headers?.['www-authenticate']?.toString());
