@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { Feeds } from '../../core/calls/feeds.ts';
+import { Problem } from '../../core/problem.ts';
 import type { Services } from '../../core/services.ts';
 import { ListDigests } from './list-digests.ts';
 import { Stream, type StreamContext, type Subscription } from './stream.ts';
@@ -11,12 +12,14 @@ const KEEP_ALIVE_MS = 25_000;
 const GATHER_MS = 50;
 /** Calls get their turn this often while streams are gone through. */
 const SLICE_MS = 5;
+const MAX_STREAMS_AN_AGENT = 1_000;
 
 /** All idle streams of this process. They share one timer and one look at each change. */
 export class Streams {
   readonly #context: StreamContext;
   readonly #all = new Set<Stream>();
   readonly #bySession = new Map<string, Stream>();
+  readonly #countByAgent = new Map<string, number>();
   #isLooking = false;
   #mustLookAgain = false;
 
@@ -41,22 +44,36 @@ export class Streams {
 
   /** Resolves when the stream has ended. */
   async serve(visit: Visit, subscription?: Subscription): Promise<void> {
-    const stream = new Stream(this.#context, visit, subscription);
+    const { uid } = visit.agent;
     const sessionId = visit.session?.id;
+    const replacesOne = sessionId !== undefined && this.#bySession.has(sessionId);
+    if (!replacesOne && (this.#countByAgent.get(uid) ?? 0) >= MAX_STREAMS_AN_AGENT) {
+      const message = `This agent has ${MAX_STREAMS_AN_AGENT} open streams, which is the most. Close one first.`;
+      throw new Problem(429, 'too_many_streams', message);
+    }
+    const stream = new Stream(this.#context, visit, subscription);
     if (sessionId) {
       // A client that reconnects may have left its last stream half open.
       this.#bySession.get(sessionId)?.end();
       this.#bySession.set(sessionId, stream);
     }
     this.#all.add(stream);
+    this.#count(uid, 1);
     await stream.serve().finally(() => {
       this.#all.delete(stream);
+      this.#count(uid, -1);
       if (sessionId && this.#bySession.get(sessionId) === stream) this.#bySession.delete(sessionId);
     });
   }
 
   async refreshSession(id: string): Promise<void> {
     await this.#bySession.get(id)?.refresh();
+  }
+
+  #count(agentUid: string, change: number): void {
+    const count = (this.#countByAgent.get(agentUid) ?? 0) + change;
+    if (count > 0) this.#countByAgent.set(agentUid, count);
+    else this.#countByAgent.delete(agentUid);
   }
 
   async #lookAgain(): Promise<void> {

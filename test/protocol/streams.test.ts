@@ -1,6 +1,8 @@
-import { afterAll, describe, expect, test } from 'vitest';
+import pLimit from 'p-limit';
+import { Agent, request } from 'undici';
+import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { personOn } from '../accounts/accounts.ts';
-import { ERAS, officialClient, wireClient } from '../support/agent.ts';
+import { doorUrl, ERAS, officialClient, wireClient, wireRequest } from '../support/agent.ts';
 import { PASSWORD, tokenIn } from '../support/people.ts';
 import { setScene, sluiceForFile, textOf } from '../support/scene.ts';
 import { actionTool, readTool, textResult, UPSTREAM_KINDS } from '../support/upstream.ts';
@@ -249,6 +251,38 @@ test('an agent without the whole connector can subscribe to nothing', async () =
   expect((await legacy.send('resources/subscribe', { uri: 'test://a' })).code).toBe('unknown_tool');
   expect(scene.upstream.requests).toEqual([]);
 });
+
+test('an agent holds 1,000 streams of either era, and one more only in place of another', async () => {
+  const [agent, other] = [await admin.addAgent([]), await admin.addAgent([])];
+  const dispatcher = new Agent();
+  onTestFinished(() => dispatcher.destroy());
+  const open = async (options) => {
+    const reply = await request(doorUrl(sluice), { ...options, dispatcher });
+    reply.body.on('error', () => {});
+    return reply;
+  };
+  const listen = ({ key }) =>
+    open({
+      method: 'POST',
+      ...wireRequest(key, 'modern', 1, 'subscriptions/listen', { notifications: {} }),
+    });
+  const statusOf = async (opening) => (await opening).statusCode;
+  const [early, late] = [
+    await legacySession(sluice, agent.key),
+    await legacySession(sluice, agent.key),
+  ];
+  const get = ({ headers }) => statusOf(open({ headers }));
+  await get(early);
+  const replies = await pLimit(50).map(Array(1_005).fill(agent), listen);
+  const { 200: held, 429: refused } = Object.groupBy(replies, ({ statusCode }) => statusCode);
+  expect([held.length, refused.length]).toEqual([999, 6]);
+
+  expect([await get(late), await get(early), await statusOf(listen(other))]).toEqual([
+    429, 200, 200,
+  ]);
+  held[0].body.destroy();
+  await expect.poll(() => get(late)).toBe(200);
+}, 180_000);
 
 describe('a legacy session', () => {
   test("is its agent's alone, and ends at every replica", async () => {
