@@ -31,8 +31,7 @@ export async function preflight(
       tryLocal: (target, options) => tryOnWorker(services, target, options),
     });
     const found = report(file, rehearsal);
-    if (since)
-      print(replayLines(await replay(services.database, rehearsal.outcome, since), `${against}`));
+    if (since) print(replayLines(await replay(services, rehearsal.outcome, since), `${against}`));
     return found;
   }).catch(async (error: unknown) => {
     if (!(error instanceof NotRunning) || since) throw error;

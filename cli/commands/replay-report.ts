@@ -7,7 +7,10 @@ const HEADINGS: [heading: string, holds: (shift: Shift) => boolean][] = [
   ['Would be newly allowed', ({ now }) => now === 'allowed'],
 ];
 
-export function replayLines({ calls, shifts, costs }: Replay, period: string): string[] {
+export function replayLines(
+  { calls, shifts, ruled, costs, uncaptured }: Replay,
+  period: string,
+): string[] {
   const shifted = HEADINGS.flatMap(([heading, holds]) =>
     table(
       heading,
@@ -21,6 +24,20 @@ export function replayLines({ calls, shifts, costs }: Replay, period: string): s
         ]),
     ),
   );
+  const matched = table(
+    'Would match a new or changed rule',
+    ruled.map(({ agent, resource, calls, rule, action, phase }) => [
+      agent,
+      resource,
+      count(calls, 'call'),
+      `${rule} would ${action} ${phase}`,
+    ]),
+  );
+  const changes = [...shifted, ...matched];
+  if (uncaptured > 0)
+    changes.push(
+      `Not held against new or changed rules, for want of captured content: ${count(uncaptured, 'call')}.`,
+    );
   const priced = table(
     'Would cost otherwise, in micros',
     costs.map(({ agent, resource, wasMicros, nowMicros }) => [
@@ -32,9 +49,8 @@ export function replayLines({ calls, shifts, costs }: Replay, period: string): s
   return [
     '',
     `Held ${count(calls, 'call')} of the last ${period} against the file, dispatching nothing.`,
-    ...(shifted.length > 0 ? shifted : ['Every one would end as it did.']),
+    ...(changes.length > 0 ? changes : ['Every one would end as it did.']),
     ...priced,
-    'Rules and rate limits are not replayed.',
     '',
   ];
 }

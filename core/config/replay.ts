@@ -1,12 +1,14 @@
-// Holds recorded calls against another organization's grants, approvals, prices and caps.
+// Holds recorded calls against another organization's grants, approvals, limits, rules, prices and caps.
 import { type Barrier, barrierTo, hasWholeConnector, verdictOn } from '../access/grants.ts';
 import type { Agent } from '../access/model.ts';
 import type { Snapshot } from '../organization/snapshot.ts';
+import type { Services } from '../services.ts';
 import { accountsOf, isUnderCap } from '../spend/accounts.ts';
 import { Balances } from '../spend/balances.ts';
-import type { Database } from '../storage/database.ts';
 import { stateOf } from '../tools/model.ts';
-import { type CallGroup, callGroupsSince } from './history.ts';
+import { type CallGroup, callGroupsSince, callsSince, targetOf } from './history.ts';
+import { changesLimits, LimitReplay } from './replay-limits.ts';
+import { changesRules, type RuleMatch, RuleReplay } from './replay-rules.ts';
 
 export type Fate = 'allowed' | 'paused' | 'refused';
 
@@ -27,10 +29,20 @@ export interface CostShift {
   nowMicros: number;
 }
 
+/** Calls of one agent to one tool that a new or changed rule matches, and lets through to the server. */
+export interface RuleShift extends RuleMatch {
+  agent: string;
+  resource: string;
+  calls: number;
+}
+
 export interface Replay {
   calls: number;
   shifts: Shift[];
   costs: CostShift[];
+  ruled: RuleShift[];
+  /** The calls that a new or changed rule covers, and whose content was not captured. */
+  uncaptured: number;
 }
 
 interface Judgement {
@@ -38,6 +50,8 @@ interface Judgement {
   reason?: string;
   /** Only for a call that may run, and has a price. */
   charge?: { agent: Agent; micros: number };
+  matches?: RuleMatch[];
+  isUncaptured?: boolean;
 }
 
 const REFUSED_BY_POLICY = new Set<string | undefined>([
@@ -54,23 +68,45 @@ const BARRIERS: Record<Exclude<Barrier, 'tool_state'>, string> = {
   policy: "not in the agent's policy",
 };
 
-export async function replay(database: Database, next: Snapshot, since: Date): Promise<Replay> {
+export async function replay(
+  { database, organization, capture }: Services,
+  next: Snapshot,
+  since: Date,
+): Promise<Replay> {
+  const running = organization.snapshot;
   const from = since.getTime() - (since.getTime() % 60_000);
   // What was spent earlier in the month counts against a cap too.
   const monthStart = new Date(Date.UTC(since.getUTCFullYear(), since.getUTCMonth()));
   const balances = new Balances();
   const shifts = new Map<string, Shift>();
   const costs = new Map<string, CostShift>();
+  const ruled = new Map<string, RuleShift>();
+  const limits = new LimitReplay(running, next);
+  const rules = new RuleReplay(running, next, capture);
   let total = 0;
+  let uncaptured = 0;
 
   const hasCaps = next.agents.all().some((agent) => isUnderCap(next, agent));
-  const groups = callGroupsSince(database, hasCaps ? monthStart : new Date(from), {
-    byMinute: hasCaps,
-  });
+  const start = hasCaps ? monthStart : new Date(from);
+  // Only limits and rules tell one call from the next, and groups are read far faster.
+  const groups =
+    changesLimits(running, next) || changesRules(running, next)
+      ? callsSince(database, start)
+      : callGroupsSince(database, start, { byMinute: hasCaps });
   for await (const group of groups) {
     const { agent, resource } = group;
-    const was = fateOf(group);
-    const { fate, reason, charge } = judge(next, group);
+    if (resource.startsWith('model:')) {
+      limits.take(group);
+      continue;
+    }
+    const was = fateOf(group, limits, rules);
+    const {
+      fate,
+      reason,
+      charge,
+      matches = [],
+      isUncaptured,
+    } = await refine(judge(next, group), group, limits, rules);
     // A call that was denied, or still waits, costs nothing unless it no longer has to wait.
     const ran = group.outcome !== 'rejected' && group.errorCode !== 'approval_pending';
     const runs = was !== undefined && charge && (ran || was !== fate);
@@ -79,11 +115,11 @@ export async function replay(database: Database, next: Snapshot, since: Date): P
 
     total += group.calls;
     if (was === undefined) continue;
+    if (isUncaptured) uncaptured++;
+    for (const match of matches) count(ruled, { agent, resource, ...match }, 1);
+
     const shift = (now: Fate, calls: number, reason?: string) => {
-      if (now === was || calls === 0) return;
-      const key = JSON.stringify([agent, resource, was, now, reason]);
-      calls += shifts.get(key)?.calls ?? 0;
-      shifts.set(key, { agent, resource, was, now, reason, calls });
+      if (now !== was && calls > 0) count(shifts, { agent, resource, was, now, reason }, calls);
     };
     shift(fate, paid.calls, reason);
     shift('refused', group.calls - paid.calls, paid.reason);
@@ -97,30 +133,61 @@ export async function replay(database: Database, next: Snapshot, since: Date): P
   return {
     calls: total,
     shifts: [...shifts.values()],
+    ruled: [...ruled.values()],
+    uncaptured,
     costs: [...costs.values()].filter(({ wasMicros, nowMicros }) => wasMicros !== nowMicros),
   };
 }
 
-/** @returns nothing for calls that were stopped by their content, their rate or an outage */
-function fateOf({ outcome, errorCode, waited }: CallGroup): Fate | undefined {
+function count<Kind extends { calls: number }>(
+  counts: Map<string, Kind>,
+  kind: Omit<Kind, 'calls'>,
+  calls: number,
+): void {
+  const key = JSON.stringify(kind);
+  counts.set(key, { ...kind, calls: calls + (counts.get(key)?.calls ?? 0) } as Kind);
+}
+
+/** @returns nothing for calls that were stopped by what the file leaves as it is */
+function fateOf(group: CallGroup, limits: LimitReplay, rules: RuleReplay): Fate | undefined {
+  const { outcome, errorCode, waited, record } = group;
   if (waited) return 'paused';
   if (outcome !== 'rejected') return 'allowed';
-  return REFUSED_BY_POLICY.has(errorCode) ? 'refused' : undefined;
+  const isJudgedAnew =
+    REFUSED_BY_POLICY.has(errorCode) ||
+    (record && errorCode === 'rate_limited' && limits.areChanged(group)) ||
+    (record && errorCode === 'rule_blocked' && rules.isLifted(record));
+  return isJudgedAnew ? 'refused' : undefined;
+}
+
+/** Puts a single call that its grants allow through the limits and the rules. */
+async function refine(
+  judged: Judgement,
+  group: CallGroup,
+  limits: LimitReplay,
+  rules: RuleReplay,
+): Promise<Judgement> {
+  if (!group.record || judged.fate === 'refused') return judged;
+  const reason = limits.take(group);
+  if (reason && limits.areChanged(group)) return { fate: 'refused', reason };
+  const matches = await rules.matchesOf(group.record);
+  const [first] = matches ?? [];
+  if (first?.action === 'block' && first.phase === 'arguments')
+    return { fate: 'refused', reason: `blocked by rule ${first.rule}` };
+  return { ...judged, matches, isUncaptured: !matches };
 }
 
 function judge(next: Snapshot, { agent: name, resource }: CallGroup): Judgement {
   const refused = (reason: string): Judgement => ({ fate: 'refused', reason });
   const agent = next.agents.get(name);
   if (!agent) return refused('there is no such agent');
-  const id = resource.slice(resource.indexOf(':') + 1);
+  const { connector, tool } = targetOf(next, resource);
   if (resource.startsWith('connector:')) {
-    const connector = next.connectors.get(id);
     return connector && hasWholeConnector(next, agent, connector)
       ? { fate: 'allowed' }
       : refused('no grant on the whole connector');
   }
 
-  const tool = next.tools.get(id);
   if (!tool?.declaration) return refused('the tool is not declared');
   const barrier = barrierTo(next, agent, tool);
   if (barrier)

@@ -23,6 +23,19 @@ export interface Exhaustion {
   retryAt: number;
 }
 
+export function quotasOf(
+  agent: { rateLimit?: RateLimit },
+  tool?: { id: string; declaration?: { rateLimit?: RateLimit } },
+): Quota[] {
+  const quotas: Quota[] = [];
+  if (agent.rateLimit) quotas.push({ ...agent.rateLimit, on: 'agent', field: 'agent' });
+  const toolLimit = tool?.declaration?.rateLimit;
+  // A tool's name may hold a dot or a dollar sign, and a field's may not.
+  if (toolLimit)
+    quotas.push({ ...toolLimit, on: 'tool', field: Buffer.from(tool.id).toString('base64url') });
+  return quotas;
+}
+
 /** Of the quotas that have no room now, the last to have some again. */
 export function exhaustion(
   quotas: Quota[],

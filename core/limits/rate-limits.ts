@@ -4,7 +4,7 @@ import type { Agent } from '../access/model.ts';
 import type { Foundation } from '../services.ts';
 import { Batcher } from '../storage/batcher.ts';
 import type { MatchedTool } from '../tools/model.ts';
-import { type Exhaustion, exhaustion, type Quota, type Window } from './model.ts';
+import { type Exhaustion, exhaustion, type Quota, quotasOf, type Window } from './model.ts';
 
 const COLLECTION = 'rate_windows';
 const REMEMBERED_AGENTS = 50_000;
@@ -38,13 +38,8 @@ export class RateLimits {
 
   /** Counts one call, unless a limit has no room. It asks MongoDB only if the call may pass. */
   take(agent: Agent, tool?: MatchedTool): Exhaustion | undefined | Promise<Exhaustion | undefined> {
-    const toolLimit = tool?.declaration.rateLimit;
-    if (!agent.rateLimit && !toolLimit) return undefined;
-    const quotas: Quota[] = [];
-    if (agent.rateLimit) quotas.push({ ...agent.rateLimit, on: 'agent', field: 'agent' });
-    // A tool's name may hold a dot or a dollar sign, and a field's may not.
-    if (toolLimit)
-      quotas.push({ ...toolLimit, on: 'tool', field: Buffer.from(tool.id).toString('base64url') });
+    if (!agent.rateLimit && !tool?.declaration.rateLimit) return undefined;
+    const quotas = quotasOf(agent, tool);
 
     // A window only fills, so one that was full when last seen is full until it closes.
     return (

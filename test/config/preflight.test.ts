@@ -113,7 +113,50 @@ Would cost otherwise, in micros:
  helpdesk tool:crm/dearer 50 → 90
 `);
   const same = await sluice.command(['preflight', sluice.env.SLUICE_CONFIG, '--against', '7d']);
-  expect(same.stdout).toMatch(/Held 18 calls.*\nEvery one would end as it did.\nRules/);
+  expect(same.stdout).toMatch(/Held 18 calls.*\nEvery one would end as it did.\n\n/);
   expect(crm.calls).toHaveLength(before.dispatched);
   expect(await sluice.admin.get('/api/config/status')).toMatchObject({ revision: before.revision });
+});
+
+test('--against replays the limits and the rules that the file changes', async () => {
+  const rule = (id, action, regex, applies) => ({ id, action, applies, match: { regex } });
+  const perHour = (calls) => ({ rateLimit: { calls, perSeconds: 3_600 } });
+  const kept = rule('kept', 'block', 'never');
+  const running = organization({
+    opened: perHour(1),
+    same: perHour(1),
+    dropped: { rules: [kept, rule('lifted', 'block', 'export')] },
+  });
+  await using sluice = await startSluice({ env: { ...env, SLUICE_CONFIG: saveFile(running) } });
+  const helpdesk = wireClient(sluice, env.KEY);
+  await expect.poll(() => helpdesk.toolNames()).toContain('crm__same');
+  await helpdesk.call('crm__guarded', { text: 'refund' });
+  await sluice.admin.put('/api/capture', { enabled: true });
+  for (const text of ['refund', 'card 4111', 'plain'])
+    await helpdesk.call('crm__guarded', { text });
+  for (const text of ['export', 'never']) await helpdesk.call('crm__dropped', { text });
+  for (const name of ['opened', 'same', 'dearer'])
+    for (let call = 0; call < 4; call++) await helpdesk.call(`crm__${name}`);
+
+  const next = organization({
+    opened: perHour(3),
+    same: perHour(1),
+    dearer: perHour(1),
+    dropped: { rules: [kept] },
+    guarded: {
+      rules: [rule('refunds', 'block', 'refund'), rule('cards', 'redact', '4111', 'results')],
+    },
+  });
+  const { stdout } = await sluice.command(['preflight', saveFile(next), '--against', '1h']);
+  expect(stdout.replaceAll(/ +/g, ' ')).toContain(`dispatching nothing.
+Would now be refused:
+ helpdesk tool:crm/dearer 3 calls over the tool's limit of 1 in 3600 s
+ helpdesk tool:crm/guarded 1 call blocked by rule refunds
+Would be newly allowed:
+ helpdesk tool:crm/dropped 1 call was refused
+ helpdesk tool:crm/opened 2 calls was refused
+Would match a new or changed rule:
+ helpdesk tool:crm/guarded 1 call cards would redact results
+Not held against new or changed rules, for want of captured content: 1 call.
+`);
 });
