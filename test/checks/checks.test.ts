@@ -1,6 +1,9 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { readSettings } from '../../cli/settings.ts';
+import { CHECK_SCHEDULE } from '../../workflows/names.ts';
 import { wireClient } from '../support/agent.ts';
 import { startSluice } from '../support/sluice.ts';
+import { withTemporal } from '../support/traces.ts';
 import { readTool, startUpstream, textResult, UPSTREAM_KINDS } from '../support/upstream.ts';
 
 const CHANGED = `data: ${JSON.stringify({ jsonrpc: '2.0', method: 'notifications/tools/list_changed' })}\n\n`;
@@ -118,6 +121,12 @@ describe('with no Schedule', () => {
 
     await wireClient(sluice, agent.key).call(`${name}__grow`);
     await expect.poll(() => inboxOf(sluice, name)).toEqual(['new_tool added']);
+  });
+
+  test('nothing is scheduled, where the default is every 30 minutes', async () => {
+    const check = ({ schedule }) => schedule.getHandle(CHECK_SCHEDULE).describe();
+    await expect(withTemporal(sluice, check)).rejects.toThrow(/not found/i);
+    expect(readSettings({}).CONNECTOR_CHECK_MIN).toBe(30);
   });
 
   test('an item goes when the server undoes its change, and unticked tools never come', async () => {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { uniqueName } from '../support/admin.ts';
+import { addPerson } from '../support/people.ts';
 import { freePort } from '../support/ports.ts';
 import { never, setScene, sluiceForFile, statesOf, textOf } from '../support/scene.ts';
 import { allDocuments } from '../support/traces.ts';
@@ -87,6 +88,35 @@ describe('testing a connection', () => {
     await using upstream = await startUpstream({ kind: 'sse' });
     expect((await tryOut(upstream, { transport: 'http' })).error.code).toBe('not_mcp');
   });
+});
+
+test("a server's name and version are kept only up to a length", async () => {
+  const serverInfo = { name: 'n'.repeat(5_000), version: 'v'.repeat(5_000) };
+  const initialize = () => ({ protocolVersion: '2025-11-25', capabilities: {}, serverInfo });
+  await using upstream = await startUpstream({ kind: 'legacy', methods: { initialize } });
+  const { server } = await admin.addConnector(upstream);
+  expect(server).toEqual({ name: 'n'.repeat(200), version: 'v'.repeat(200) });
+});
+
+test("a check sends the connector's credential and no admin's, whoever asks for it", async () => {
+  await using scene = await setScene(sluice, { connector: { auth: 'token', token: 'its-own' } });
+  const person = await addPerson(sluice, { role: 'admin' });
+  const [theirs, ours] = [await person.admin.post(`${scene.path}/check`), await scene.check()];
+  expect(theirs.tools).toEqual(ours.tools);
+  for (const { headers } of scene.upstream.requests)
+    expect([headers.authorization, headers.cookie]).toEqual(['Bearer its-own', undefined]);
+});
+
+test.each([
+  ['image/jpeg', '/9j/4AAQSkZJRgABAQAAAQABAAD/2Q=='],
+  ['image/webp', 'UklGRhoAAABXRUJQVlA4TA0AAAAvAAAAEAcQERGIiP4HAA=='],
+])('an %s sent with a new connector is its icon', async (type, icon_data) => {
+  await using upstream = await startUpstream();
+  const { name } = await admin.addConnector(upstream, { icon_data });
+  const { headers } = await fetch(`${sluice.url}/api/connectors/icon?key=connector:${name}`, {
+    headers: { authorization: `Bearer ${sluice.env.SLUICE_ADMIN_TOKEN}` },
+  });
+  expect(headers.get('content-type')).toBe(type);
 });
 
 test('a server that wants a closing slash works without one', async () => {

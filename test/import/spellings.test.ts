@@ -65,6 +65,8 @@ test.each([
 
 test.each([
   [command(['node', 'index.js']), 'runs node on your computer'],
+  [command(['docker', 'run', '-i', 'example/notes']), 'runs a container'],
+  [command(['/usr/local/bin/notes-server']), 'on your computer'],
   [command(['npx', 'tsx', 'src/index.ts']), 'script on your computer'],
   [command(['npx', './server']), 'folder or file'],
   [command(['uvx', '--from', 'git+https://example.com/a', 'a']), 'Git repository'],
@@ -111,6 +113,17 @@ test.each([{ oauth: { clientId: 'a' } }, { auth: { CLIENT_ID: 'a' } }])(
     expect(one({ url: URL, ...app }).notes).toEqual([expect.stringContaining('OAuth app')]);
   },
 );
+
+test('takes a header for a secret by its name, and no other', () => {
+  const secret = ['Authorization', 'X-Access-Token', 'X-Api-Key', 'Client-Secret'];
+  const headers = Object.fromEntries([...secret, 'X-Region'].map((name) => [name, 'abc']));
+  expect(one({ url: URL, headers }).secret_headers).toEqual(secret);
+});
+
+test.each(['notes@1.2.3', 'notes==1.2.3'])('stores the Python package %s with ==', (spec) => {
+  const form = { runner: 'uvx', package: spec, args: [], env: [], egress: [] };
+  expect(readLocalPackageForm('one', form).stdio.package).toBe('notes==1.2.3');
+});
 
 test('leaves settings that only speak of secrets in sight', () => {
   const args = [
