@@ -149,7 +149,11 @@ export const catalogHandlers: Handlers<typeof contract.catalogRoutes> = {
       body.timeout_s,
     );
     return found.ok
-      ? { ok: true, tools: found.tools.map(testedToolView) }
+      ? {
+          ok: true,
+          tools: found.tools.map(testedToolView),
+          instructions: found.discovery.instructions ?? null,
+        }
       : { ok: false, error: errorView(found.error) };
   },
 

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { agentsUsing } from '../../core/access/grants.ts';
 import type { Health } from '../../core/connectors/health.ts';
-import { instructionsHash } from '../../core/connectors/manage.ts';
+import { hashInstructions } from '../../core/connectors/instructions.ts';
 import type { Connector } from '../../core/connectors/model.ts';
 import type { ConnectionError } from '../../core/connectors/probe.ts';
 import { usesOAuth } from '../../core/oauth/model.ts';
@@ -100,7 +100,8 @@ export async function connectorView(services: Services, name: string): Promise<D
     instructions: {
       approved: connector.instructions ?? null,
       discovered: discovery?.instructions ?? null,
-      discovered_hash: instructionsHash(connector),
+      declared_hash: connector.instructionsHash ?? null,
+      discovered_hash: hashInstructions(discovery?.instructions),
     },
     checked_at: health?.checkedAt.toISOString() ?? null,
     used_by: agentsUsing(snapshot, connector)

@@ -190,7 +190,11 @@ export const catalogRoutes = {
     changesNothing: true,
     body: choice.extend({ timeout_s: test.body.shape.timeout_s }),
     reply: z.discriminatedUnion('ok', [
-      z.object({ ok: z.literal(true), tools: z.array(testedTool) }),
+      z.object({
+        ok: z.literal(true),
+        tools: z.array(testedTool),
+        instructions: z.string().nullable(),
+      }),
       z.object({ ok: z.literal(false), error: connector.shape.error.unwrap() }),
     ]),
   },

@@ -152,6 +152,7 @@ export const connector = connectorSummary
     negotiated_transport: z.enum(['http', 'sse']).nullable(),
     capabilities: z.array(z.string()),
     instructions: z.object({
+      declared_hash: z.string().nullable().describe("The file's; with one, only the file approves"),
       approved: z.string().nullable(),
       discovered: z.string().nullable(),
       discovered_hash: z.string(),

@@ -1,4 +1,6 @@
 // How config:apply and preflight put their findings in words.
+import { hashInstructions } from '../../core/connectors/instructions.ts';
+import type { Connector } from '../../core/connectors/model.ts';
 import type { Change } from '../../core/config/changes.ts';
 import { count } from '../../core/config/findings.ts';
 import type { Probe } from '../../core/connectors/probe.ts';
@@ -41,13 +43,15 @@ export function discoveryReport(
   const states = TOOL_STATES.flatMap((state) =>
     byState.has(state) ? `${byState.get(state)?.length} ${state}` : [],
   );
+  const { line, warning } = instructionsReport(snapshot.connectors.get(name));
   const undeclared = byState.get('undeclared')?.map((tool) => tool.name);
   return {
     lines: [
       `${name}: discovered ${count(probe.tools.length, 'tool')}${states.length > 0 ? ` (${states.join(', ')})` : ''}.`,
       ...(undeclared ? [`  undeclared: ${nameSome(undeclared)}`] : []),
+      ...(line ? [line] : []),
     ],
-    warnings: tools.flatMap(warningOn),
+    warnings: [...tools.flatMap(warningOn), ...(warning ? [warning] : [])],
   };
 }
 
@@ -60,4 +64,18 @@ function warningOn(tool: Tool): string[] {
   return [
     `warning: Tool ${id} has schema drift: declared ${declaration.hash}, discovered ${discovered.hash}.`,
   ];
+}
+
+/** As with a tool, it is a warning only if the file approves another version. */
+function instructionsReport(connector: Connector | undefined): { line?: string; warning?: string } {
+  const found = connector?.discovery?.instructions;
+  if (!connector || found === undefined || found === connector.instructions) return {};
+  const [declared, discovered] = [connector.instructionsHash, hashInstructions(found)];
+  return declared === undefined
+    ? {
+        line: `  instructions to review on its page in the console: instructionsHash: ${discovered}`,
+      }
+    : {
+        warning: `warning: The instructions of ${connector.id} have changed: declared ${declared}, discovered ${discovered}.`,
+      };
 }

@@ -1,5 +1,6 @@
 // Stored rows as entries of a file. What is at its default is left out.
 import { type Agent, DEFAULT_APPROVAL_WAIT_SECONDS, type Team } from '../access/model.ts';
+import { hashInstructions } from '../connectors/instructions.ts';
 import {
   type Connection,
   type Connector,
@@ -55,9 +56,20 @@ export function connectorEntry(
     timeoutSeconds: unless(DEFAULT_TIMEOUT_SECONDS, connector.timeoutSeconds),
     allows: connector.allows,
     team: scope.kind === 'team' ? scope.team : undefined,
+    instructionsHash: instructionsHashOf(connector),
     rules: unlessEmpty(connector.rules),
     tools: unlessEmpty(tools),
   };
+}
+
+/** What a file left to the console stays out, or applying the export would be a change. */
+function instructionsHashOf({
+  source,
+  instructions,
+  instructionsHash,
+}: Connector): string | undefined {
+  if (source === 'file') return instructionsHash;
+  return instructions === undefined ? undefined : hashInstructions(instructions);
 }
 
 function remoteFields(connection: Connection): Partial<WrittenEntry<'connectors'>> {

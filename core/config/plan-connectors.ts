@@ -1,6 +1,7 @@
 import { storedAllows } from '../connectors/allows.ts';
 import { appSecretOf } from '../connectors/connection-form.ts';
 import { replaceSecrets } from '../connectors/add.ts';
+import { approvedInstructions } from '../connectors/instructions.ts';
 import { forgetServer } from '../connectors/manage.ts';
 import type { Connector, OwnApp } from '../connectors/model.ts';
 import type { Draft } from '../organization/draft.ts';
@@ -16,7 +17,7 @@ import { addressOf, type Server, serverOf, type ServerWithSecrets, UNREVEALED } 
 
 export function planConnector(planning: Planning, entry: ConnectorEntry, place: Place): void {
   const { draft, vault } = planning;
-  const { id, team } = entry;
+  const { id, team, instructionsHash } = entry;
   const stored = draft.get('connectors', id);
   if (stored?.scope.kind === 'personal')
     return place.at('id').error(`${id} is someone's personal connector; choose another id.`);
@@ -40,11 +41,18 @@ export function planConnector(planning: Planning, entry: ConnectorEntry, place: 
     timeoutSeconds: entry.timeoutSeconds,
     allows: storedAllows(entry.allows ?? []),
     rules: entry.rules.length > 0 ? entry.rules : undefined,
-    instructions: isSameServer ? stored.instructions : undefined,
+    instructionsHash,
+    instructions: isSameServer ? keptInstructions(stored, instructionsHash) : undefined,
     ...found.server,
   });
   if (stored && !isSameServer) forgetServer(draft, id);
   declareTools(draft, entry);
+}
+
+/** An approval that the file gave goes with its line. One from the console stays. */
+function keptInstructions(stored: Connector, instructionsHash?: string): string | undefined {
+  const isWithdrawn = stored.instructionsHash !== undefined && instructionsHash === undefined;
+  return isWithdrawn ? undefined : approvedInstructions({ ...stored, instructionsHash });
 }
 
 function resolveServer(

@@ -28,6 +28,12 @@ function list<Item extends z.ZodType>(item: Item) {
     .transform((items) => items ?? []);
 }
 
+function digest(source: string) {
+  return z
+    .string()
+    .regex(/^sha256:[0-9a-f]{64}$/, `Write sha256: and 64 hex digits, as ${source} them`);
+}
+
 const label = z.string().trim().min(1).max(100);
 const micros = z.int().min(0);
 export const identifier = z
@@ -86,9 +92,7 @@ const toolEntry = z
       .regex(/^[^\p{Cc}\p{Cs}]{1,256}$/u, 'Use 1 to 256 printable characters')
       .meta({ pattern: undefined, description: "The server's own name for the tool" }),
     classification: z.enum(CLASSIFICATIONS),
-    schemaHash: z
-      .string()
-      .regex(/^sha256:[0-9a-f]{64}$/, 'Write sha256: and 64 hex digits, as Declare gives them'),
+    schemaHash: digest('Declare gives'),
     actionType: z.enum(ACTION_TYPES).optional().describe('For an action; left out, sends_outside'),
     approval: z.enum(APPROVAL_MODES).optional().describe('Left out, only an action waits'),
     autoExecute: z.boolean().optional().describe('Whether a model call may run it by itself'),
@@ -145,6 +149,9 @@ const connectorEntry = z
       .describe('What its server may ask of an agent'),
     scope: z.enum(['organization', 'team']).optional().describe('Left out, team if one is named'),
     team: slug.optional(),
+    instructionsHash: digest('preflight prints')
+      .optional()
+      .describe("Approves the server's instructions. Left out, the console does"),
     rules: list(ruleEntry),
     tools: list(toolEntry),
   })

@@ -5,6 +5,7 @@ import { probeRunning } from '../sandbox/reach.ts';
 import type { Services } from '../services.ts';
 import { reconcileTools } from '../tools/reconcile.ts';
 import { UpstreamFailure } from '../upstream/failure.ts';
+import { approvedInstructions } from './instructions.ts';
 import type { Connector } from './model.ts';
 import { failedBy, type Found, type Probe, probe } from './probe.ts';
 
@@ -61,12 +62,16 @@ async function probeStored(services: Services, connector: Connector): Promise<Pr
 }
 
 export function storeDiscovery(draft: Draft, connector: Connector, found: Found): void {
-  // A first discovery pins the instructions, unless tools approved in the console for an earlier
-  // server would carry them to agents unread.
-  const pins =
+  const { discovery } = found;
+  // In the console they are read with the first tools. Tools that a file declares, or that were
+  // approved for an earlier server, would carry them to agents unread.
+  const isFirstReview =
     !connector.discovery &&
-    (connector.source === 'file' || !draft.toolsOf(connector.id).some((tool) => tool.declaration));
-  const { instructions } = pins ? found.discovery : connector;
-  draft.put('connectors', { ...connector, instructions, discovery: found.discovery });
+    connector.source === 'console' &&
+    !draft.toolsOf(connector.id).some((tool) => tool.declaration);
+  const instructions = isFirstReview
+    ? discovery.instructions
+    : approvedInstructions({ ...connector, discovery });
+  draft.put('connectors', { ...connector, instructions, discovery });
   reconcileTools(draft, connector, found.tools);
 }

@@ -1,6 +1,5 @@
 import { agentsUsing } from '../access/grants.ts';
 import { connectorOf } from '../access/resources.ts';
-import { digestOf } from '../json/canonical.ts';
 import { introduce, invite } from '../oauth/begin.ts';
 import { usesOAuth } from '../oauth/model.ts';
 import type { Draft } from '../organization/draft.ts';
@@ -20,6 +19,7 @@ import {
   readConnectionEdit,
   readConnectionForm,
 } from './connection-form.ts';
+import { reviewedInstructions } from './instructions.ts';
 import { type LocalEdit, readLocalEdit } from './local-edit.ts';
 import type { Connector, Scope } from './model.ts';
 import { probe } from './probe.ts';
@@ -94,29 +94,18 @@ export async function editConnector(
   const reconnects = Object.keys(edit.form).length > 0;
   const needsCheck = await services.organization.change((draft) => {
     const connector = { ...draft.require('connectors', name) };
-    // A file cannot state instructions, so those alone are approved in the console.
+    // A file may leave instructions to the console, and nothing else.
     if (reconnects || edit.stdio || edit.enabled !== undefined || edit.timeoutSeconds !== undefined)
       editable(connector);
     connector.enabled = edit.enabled ?? connector.enabled;
     connector.timeoutSeconds = edit.timeoutSeconds ?? connector.timeoutSeconds;
-    if (edit.instructionsHash !== undefined) {
-      if (edit.instructionsHash !== instructionsHash(connector)) {
-        throw Problem.conflict(
-          'instructions_changed',
-          "The server's instructions changed since you read them.",
-        );
-      }
-      connector.instructions = connector.discovery?.instructions;
-    }
+    if (edit.instructionsHash !== undefined)
+      connector.instructions = reviewedInstructions(connector, edit.instructionsHash);
     draft.put('connectors', connector);
     if (reconnects) reconnect(services, draft, connector, edit);
     return edit.stdio ? repackage(services, draft, connector, edit.stdio) : reconnects;
   });
   if (needsCheck) await checkConnector(services, name);
-}
-
-export function instructionsHash(connector: Connector): string {
-  return digestOf(connector.discovery?.instructions ?? null);
 }
 
 function reconnect(

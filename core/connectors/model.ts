@@ -92,4 +92,6 @@ interface ConnectorBase {
   discovery?: Discovery;
   /** The server's instructions as a person approved them. Agents get these, never the live ones. */
   instructions?: string;
+  /** The version of them that the file approves. With none, they are approved in the console. */
+  instructionsHash?: string;
 }

@@ -316,6 +316,22 @@ test('a file takes over an OAuth connector with its authorization, and preflight
   expect(await admin.get(path)).toMatchObject({ source: 'file', used_by: [agent.name] });
   expect((await call()).result).toBeDefined();
   expect(await storedAuth()).toEqual(auth);
+  expect((await admin.get(path)).instructions).toMatchObject({
+    approved: 'Look before you send.',
+    declared_hash: expect.stringMatching(/^sha256:/),
+  });
+});
+
+test('a rule blocks a call before its credential is looked at', async () => {
+  await using vendor = await startVendor();
+  const { name, agent, call } = await connectVendor(sluice, vendor);
+  await vendor.dropRefreshToken();
+  await vendor.dropAccessToken();
+  expect((await call()).code).toBe('upstream_unauthorized');
+  const rules = [{ id: 'no', action: 'block', match: { regex: 'export all' } }];
+  await applyConfig(sluice, { ...parse(await exported()), rules });
+  const { code } = await wireClient(sluice, agent.key).call(`${name}__look`, { q: 'export all' });
+  expect(code).toBe('rule_blocked');
 });
 
 test('with SLUICE_FILES_ONLY, the console can close things down and only a file opens them', async () => {

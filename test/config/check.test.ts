@@ -157,6 +157,7 @@ agents:
     const text = `${tool('classification: action, approval: none, autoExecute: true')}    token: { secret: env/UNSET }\n`;
     const { code, stdout } = await runSluice(['config:check', saveFile(text)]);
     expect(code).toBe(0);
+    expect(stdout).toContain('Secrets were not resolved');
     expect(stdout).toContain(
       ":4:13: warning: Action tool crm/t is marked autoExecute and needs no approval; the gateway loop will run it without a person's approval.",
     );
