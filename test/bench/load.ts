@@ -43,6 +43,7 @@ export function replyTo(pool, request) {
     const chunks = [];
     pool.dispatch(request, {
       onRequestStart() {},
+      onResponseStart() {},
       onResponseData: (_, chunk) => chunks.push(chunk),
       onResponseEnd: () => resolve(Buffer.concat(chunks).toString()),
       onResponseError: (_, error) => reject(error),
