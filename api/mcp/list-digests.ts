@@ -1,16 +1,14 @@
 import { hash } from 'node:crypto';
+import { grantsVersion } from '../../core/access/grants.ts';
 import type { Agent } from '../../core/access/model.ts';
-import { toolListJson } from '../../core/calls/tool-list.ts';
+import { listKey, toolListJson } from '../../core/calls/tool-list.ts';
 import type { Snapshot } from '../../core/organization/snapshot.ts';
-
-/** What sets an agent apart, and has no bearing on its list. */
-const IDENTITY = new Set(['id', 'uid', 'createdAt', 'keyHash', 'keyHint']);
 
 /** Tells whether an agent's tool list has changed. Agents that are granted alike share the work. */
 export class ListDigests {
   readonly #snapshot: Snapshot;
   readonly #digests = new Map<string, string>();
-  #revision = -1;
+  #version = -1;
 
   constructor(snapshot: Snapshot) {
     this.#snapshot = snapshot;
@@ -18,13 +16,11 @@ export class ListDigests {
 
   of(agent: Agent, bridge: string | undefined): string {
     const snapshot = this.#snapshot;
-    if (this.#revision !== snapshot.revision) this.#digests.clear();
-    this.#revision = snapshot.revision;
+    const version = grantsVersion(snapshot);
+    if (this.#version !== version) this.#digests.clear();
+    this.#version = version;
 
-    const key = JSON.stringify([
-      bridge,
-      Object.entries(agent).filter(([name]) => !IDENTITY.has(name)),
-    ]);
+    const key = listKey(snapshot, agent, bridge);
     const digest =
       this.#digests.get(key) ?? hash('sha256', toolListJson(snapshot, agent, 'modern', bridge));
     this.#digests.set(key, digest);

@@ -13,7 +13,7 @@ import { connectorOf, connectorResource, EVERYTHING, toolResource } from './reso
 
 /** A list of resource ids, with its tool sets expanded. */
 interface Grant {
-  revision: number;
+  toolSetsVersion: number;
   resources: Set<string>;
   /** Those that it reaches at all, if only by one tool. */
   connectors: Set<string | undefined>;
@@ -29,6 +29,8 @@ export const BARRIERS = ['connector_disabled', 'tool_state', ...GRANT_BARRIERS] 
 export type Barrier = (typeof BARRIERS)[number];
 
 const NO_RESOURCES: string[] = [];
+/** The commonest policy. All agents that have it share one grant. */
+const ONLY_EVERYTHING = [EVERYTHING];
 const grants = new WeakMap<Snapshot, WeakMap<string[], Grant>>();
 
 function expand(snapshot: Snapshot, list: string[]): Grant {
@@ -38,17 +40,19 @@ function expand(snapshot: Snapshot, list: string[]): Grant {
       : entry,
   );
   return {
-    revision: snapshot.revision,
+    toolSetsVersion: snapshot.toolSets.version,
     resources: new Set(resources),
     connectors: new Set(resources.map(connectorOf)),
   };
 }
 
-function grantOf(snapshot: Snapshot, list: string[]): Grant {
+function grantOf(snapshot: Snapshot, given: string[]): Grant {
+  const list = given.length === 1 && given[0] === EVERYTHING ? ONLY_EVERYTHING : given;
   let known = grants.get(snapshot);
   if (!known) grants.set(snapshot, (known = new WeakMap()));
   let grant = known.get(list);
-  if (grant?.revision !== snapshot.revision) known.set(list, (grant = expand(snapshot, list)));
+  if (grant?.toolSetsVersion !== snapshot.toolSets.version)
+    known.set(list, (grant = expand(snapshot, list)));
   return grant;
 }
 
@@ -155,6 +159,11 @@ export function callableTools(
     .flatMap((connector) => snapshot.toolsByConnector.all(connector.id))
     .filter((tool) => mayCall(snapshot, agent, tool))
     .toSorted((a, b) => (a.publicName < b.publicName ? -1 : 1));
+}
+
+/** Rises whenever `callableTools` may have changed for an agent that itself has not. */
+export function grantsVersion({ connectors, teams, tools, toolSets }: Snapshot): number {
+  return connectors.version + teams.version + tools.version + toolSets.version;
 }
 
 /** What happens when the agent calls a tool that it may call. */

@@ -68,7 +68,10 @@ export class Snapshot implements Tables {
 
   /** Synchronous, so that no call ever sees half of a change. */
   apply(revision: number, writes: Iterable<Write>): void {
-    for (const write of writes) writeRow(this, write);
+    for (const write of writes) {
+      if (write.kind === 'tools' && write.row) shareDefinition(write.row as Tool);
+      writeRow(this, write);
+    }
     this.revision = revision;
   }
 
@@ -86,6 +89,12 @@ export class Snapshot implements Tables {
     copy.apply(this.revision + 1, writes);
     return copy;
   }
+}
+
+/** A matched tool has its definition twice, and equal strings that were read apart are held apart. */
+function shareDefinition({ declaration, discovered }: Tool): void {
+  if (declaration?.definition && declaration.definition === discovered?.definition)
+    declaration.definition = discovered.definition;
 }
 
 function writeRow<K extends Kind>(tables: Tables, { kind, id, row }: Write<K>): void {

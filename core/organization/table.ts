@@ -1,7 +1,7 @@
-const NONE: ReadonlyMap<string, never> = new Map<string, never>();
-
 /** Rows by id, with indexes that follow each write, so that a change costs only its own size. */
 export class Table<Row extends { id: string }> {
+  /** Rises with each write, so that what is worked out from one table outlasts changes to others. */
+  version = 0;
   readonly #rows = new Map<string, Row>();
   readonly #indexes: Index<Row>[] = [];
 
@@ -21,6 +21,7 @@ export class Table<Row extends { id: string }> {
   }
 
   write(id: string, row: Row | undefined): void {
+    this.version++;
     const previous = this.#rows.get(id);
     for (const index of this.#indexes) index.replace(previous, row);
     if (row) this.#rows.set(id, row);
@@ -29,7 +30,8 @@ export class Table<Row extends { id: string }> {
 }
 
 export class Index<Row extends { id: string }> {
-  readonly #groups = new Map<string, Map<string, Row>>();
+  /** Most keys have one row, and a map for each would outweigh the rows. */
+  readonly #groups = new Map<string, Row | Map<string, Row>>();
   readonly #keyOf: (row: Row) => string | undefined;
 
   constructor(keyOf: (row: Row) => string | undefined) {
@@ -37,23 +39,34 @@ export class Index<Row extends { id: string }> {
   }
 
   one(key: string): Row | undefined {
-    return this.#groups.get(key)?.values().next().value;
+    const group = this.#groups.get(key);
+    return group instanceof Map ? group.values().next().value : group;
   }
 
   all(key: string): Row[] {
-    return [...(this.#groups.get(key) ?? NONE).values()];
+    const group = this.#groups.get(key);
+    if (group instanceof Map) return [...group.values()];
+    return group ? [group] : [];
   }
 
   replace(previous: Row | undefined, next: Row | undefined): void {
-    const previousKey = previous && this.#keyOf(previous);
-    if (previous && previousKey !== undefined) {
-      const group = this.#groups.get(previousKey);
-      group?.delete(previous.id);
-      if (group?.size === 0) this.#groups.delete(previousKey);
-    }
-    const key = next && this.#keyOf(next);
-    if (next && key !== undefined) {
-      this.#groups.set(key, (this.#groups.get(key) ?? new Map<string, Row>()).set(next.id, next));
-    }
+    if (previous) this.#remove(previous);
+    if (next) this.#add(next);
+  }
+
+  #remove(row: Row): void {
+    const key = this.#keyOf(row);
+    if (key === undefined) return;
+    const group = this.#groups.get(key);
+    if (group instanceof Map && group.size > 1) group.delete(row.id);
+    else this.#groups.delete(key);
+  }
+
+  #add(row: Row): void {
+    const key = this.#keyOf(row);
+    if (key === undefined) return;
+    const group = this.#groups.get(key);
+    if (group instanceof Map) group.set(row.id, row);
+    else this.#groups.set(key, group ? new Map([group, row].map((one) => [one.id, one])) : row);
   }
 }
