@@ -101,13 +101,7 @@ export class Meter {
     const { recorder, spend } = this.#services;
     const cost = record.costMicros ?? 0;
     if (this.#reserved) await spend.settle(this.#reserved, cost);
-    else if (cost > 0) {
-      // What has been spent is counted whatever a cap that was set meanwhile says.
-      const { accounts, ...charge } = this.#chargeOf(cost);
-      const uncapped = accounts.map(({ kind, name }) => ({ kind, name }));
-      await spend.reserve({ ...charge, accounts: uncapped }, record);
-      return;
-    }
+    else if (cost > 0) return spend.count(this.#chargeOf(cost), record);
     await recorder.write(record, this.#mayBeWritten ? 'replaced' : 'added');
   }
 

@@ -2,12 +2,12 @@ import type { Agent, Team } from '../access/model.ts';
 import type { Snapshot } from '../organization/snapshot.ts';
 import type { Account } from './model.ts';
 
-export function teamAccount({ id, spendCap }: Team): Account {
-  return { kind: 'team', name: id, cap: spendCap };
+export function teamAccount({ id, createdAt, spendCap }: Team): Account {
+  return { kind: 'team', name: id, createdAt, cap: spendCap };
 }
 
-export function agentAccount({ id, spendCap }: Agent): Account {
-  return { kind: 'agent', name: id, cap: spendCap };
+export function agentAccount({ id, createdAt, spendCap }: Agent): Account {
+  return { kind: 'agent', name: id, createdAt, cap: spendCap };
 }
 
 /** All that an agent's calls are charged to. */

@@ -7,8 +7,8 @@ export interface Sheet {
   days: Record<number, number>;
 }
 
-export function sheetId({ kind, name }: Account, at: Date): string {
-  return `${kind}/${name}/${at.getUTCFullYear()}-${at.getUTCMonth() + 1}`;
+export function sheetId({ kind, name, createdAt }: Account, at: Date): string {
+  return `${kind}/${name}/${createdAt}/${at.getUTCFullYear()}-${at.getUTCMonth() + 1}`;
 }
 
 /** The arithmetic of spend, on sheets in memory. */

@@ -9,10 +9,12 @@ export interface SpendCap {
   per: SpendPeriod;
 }
 
-/** Whose spend is counted. It goes by name, so a new key or a new cap starts nothing afresh. */
+/** Whose spend is counted. A new key or a new cap starts nothing afresh. */
 export interface Account {
   kind: 'team' | 'agent';
   name: string;
+  /** Tells it from a deleted one of the same name. An agent's uid would change with its key. */
+  createdAt: string;
   cap?: SpendCap;
 }
 

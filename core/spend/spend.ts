@@ -50,9 +50,13 @@ export class Spend {
 
   /** Corrects a reserved charge to what was really spent, on the day that it was reserved. */
   async settle(reserved: Charge, micros: number): Promise<void> {
-    // What has been spent is counted whatever a cap says.
-    const accounts = reserved.accounts.map(({ kind, name }) => ({ kind, name }));
-    await this.reserve({ accounts, at: reserved.at, micros: micros - reserved.micros });
+    await this.count({ ...reserved, micros: micros - reserved.micros });
+  }
+
+  /** What has been spent is counted whatever a cap says. */
+  async count(charge: Charge, record?: CallRecord): Promise<void> {
+    const accounts = charge.accounts.map((account) => ({ ...account, cap: undefined }));
+    await this.reserve({ ...charge, accounts }, record);
   }
 
   balances(accounts: Account[], at: Date): Promise<Balances> {

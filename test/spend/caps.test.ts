@@ -131,6 +131,15 @@ describe('a spend cap', () => {
     expect(await agent.spent()).toEqual([400, 300]);
   });
 
+  test("does not count a deleted agent's spend against a new one of its name", async () => {
+    const { name, team, call } = await caller({ spend_cap: monthly(100) });
+    await call('look');
+    await sluice.admin.delete(`/api/agents/${name}`);
+    const successor = await caller({ name, team, spend_cap: monthly(100) });
+    expect((await successor.call('look')).code).toBeUndefined();
+    expect(await successor.spent()).toEqual([100, 200]);
+  });
+
   test('counts a call that failed or was cut off, and not one that was never sent', async () => {
     const agent = await caller({ spend_cap: monthly(1_000) });
     await agent.call('fail');
