@@ -1,0 +1,142 @@
+// A large organization beside a small one, each on an API process of its own.
+import { readFileSync } from 'node:fs';
+import { Pool } from 'undici';
+import { wireClient, wireRequest } from '../../support/agent.ts';
+import { startSluice } from '../../support/sluice.ts';
+import { LARGE, seededOrganization, SMALL } from '../organization.ts';
+import { median, percentile, printTable, seededText, timeEach, withSpread } from '../scenario.ts';
+
+const ROUNDS = 5;
+const AT_ONCE = 32;
+const CHANGES = 10;
+const TEXT = seededText(80);
+const rules = (word) => [
+  { id: 'secrets', action: 'redact', match: { secrets: true } },
+  { id: 'word', action: 'block', match: { regex: `^${word}$` } },
+];
+
+export default async function scale() {
+  await using stack = new AsyncDisposableStack();
+  const sides = [await prepare(SMALL, stack), await prepare(LARGE, stack)];
+
+  // Interleaved, so that a slow moment of the machine falls on both alike.
+  for (let round = 0; round < ROUNDS; round++)
+    for (const { load, rounds } of sides) rounds.push(await load(lasting(1.5)));
+  const [{ rounds: small }] = sides;
+  printTable(
+    `Calls spread over every agent and tool: median (range) of ${ROUNDS} rounds`,
+    sides.map(({ organization, sluice, rounds, first, startMs, restingMb }) => ({
+      'Connectors / tools / agents': organization.label,
+      'Start, ms': startMs,
+      'First calls/s': first.rate,
+      'Calls/s, 32 at once': withSpread(rounds.map(({ rate }) => rate)),
+      'Share of small': withSpread(rounds.map(({ rate }, round) => rate / small[round].rate)),
+      'At rest, MB': restingMb,
+      'Peak, MB': megabytes(sluice, 'VmHWM'),
+    })),
+  );
+  await timeChanges(sides[1]);
+}
+
+async function prepare(size, stack) {
+  const organization = stack.use(await seededOrganization(size));
+  const sluice = stack.use(await startSluice({ role: 'api' }));
+  await organization.applyTo(sluice, { rules: rules('first') });
+  await sluice.kill();
+  const [startMs] = await timeEach(1, () => sluice.start());
+  const restingMb = megabytes(sluice, 'VmRSS');
+  const load = spreadLoad(sluice, organization, stack);
+  // A tool's first call compiles its schema, and an agent's opens its session.
+  const first = await load((calls) => calls < LARGE.agents);
+  return { organization, sluice, load, first, startMs, restingMb, rounds: [] };
+}
+
+function megabytes({ pid }, field) {
+  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
+  return new RegExp(`${field}:\\s+(\\d+)`).exec(status)[1] / 1024;
+}
+
+function lasting(seconds) {
+  const endsAt = performance.now() + seconds * 1000;
+  return () => performance.now() < endsAt;
+}
+
+/** As many different requests at either size, so that the load generator works as hard for both. */
+export function spreadLoad(sluice, organization, stack) {
+  const pool = stack.adopt(new Pool(sluice.url, { connections: AT_ONCE }), (own) => own.destroy());
+  const requests = Array.from({ length: LARGE.agents }, (_, n) => {
+    const { key, tool } = organization.call(n);
+    const params = { name: tool, arguments: { text: TEXT } };
+    return { path: '/mcp', method: 'POST', ...wireRequest(key, 'modern', 1, 'tools/call', params) };
+  });
+  let sent = 0;
+
+  return async function load(goesOn, atOnce = AT_ONCE) {
+    const times = [];
+    const startedAt = performance.now();
+    const caller = async () => {
+      while (goesOn(times.length)) {
+        const sentAt = performance.now();
+        const reply = await (await pool.request(requests[sent++ % requests.length])).body.json();
+        times.push(performance.now() - sentAt);
+        if (reply.result?.content[0].text !== TEXT)
+          throw new Error(`A wrong reply: ${JSON.stringify(reply)}`);
+      }
+    };
+    await Promise.all(Array.from({ length: atOnce }, caller));
+    const rate = times.length / ((performance.now() - startedAt) / 1000);
+    return { rate, p99: percentile(times, 0.99), slowest: percentile(times, 1) };
+  };
+}
+
+/** Each change closes or opens one way, and has arrived when a call that way says so. */
+async function timeChanges({ organization, sluice, load }) {
+  const { admin } = sluice;
+  await admin.addConnector(organization.upstream, { name: 'own' });
+  const { name, team, key } = await admin.addAgent(['connector:own']);
+  const call = (text = TEXT) => wireClient(sluice, key).call('own__tool-0', { text });
+  const byRoute = (change) => async (round) => {
+    const isOpen = round % 2 === 1;
+    const [ms] = await timeEach(1, () => change(isOpen));
+    if ((await call()).code !== (isOpen ? undefined : 'unknown_tool'))
+      throw new Error('A change was answered before it held');
+    return ms;
+  };
+  const kinds = {
+    "An agent's policy": byRoute((isOpen) =>
+      admin.patch(`/api/agents/${name}`, { policy: isOpen ? ['*'] : [] }),
+    ),
+    "A team's allowance": byRoute((isOpen) =>
+      admin.put(`/api/teams/${team}/allowance`, { resources: isOpen ? ['connector:own'] : [] }),
+    ),
+    "A tool's declaration": byRoute((isOpen) =>
+      admin.patch('/api/connectors/own/tools/tool-0', { state: isOpen ? 'approved' : 'disabled' }),
+    ),
+  };
+
+  const rows = [];
+  async function besideCalls(Change, count, change) {
+    const times = [];
+    const changing = timeEach(count, async (round) => times.push(await change(round)));
+    const [{ p99, slowest }] = await Promise.all([load(() => times.length < count, 4), changing]);
+    rows.push({
+      Change,
+      'Until it holds, ms': median(times),
+      'Calls beside it, p99, ms': p99,
+      'Slowest, ms': slowest,
+    });
+  }
+  await besideCalls('None', 1, () => load(lasting(1), 1).then(() => 0));
+  for (const [kind, change] of Object.entries(kinds)) await besideCalls(kind, CHANGES, change);
+  // Only the file has rules, so this counts from when another process has worked out its change.
+  await besideCalls('A rule, from config:apply', 1, async () => {
+    const applying = organization.applyTo(sluice, { rules: rules('second') });
+    const blocked = async () => {
+      while ((await call('second')).code !== 'rule_blocked');
+      return Date.now();
+    };
+    const [heldAt] = await Promise.all([blocked(), applying]);
+    return heldAt - Date.parse((await admin.get('/api/config/status')).file.applied_at);
+  });
+  printTable(`One change at ${organization.label}, beside 4 calls at once`, rows);
+}
