@@ -25,14 +25,24 @@ function fold(text: string): string {
   return text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
 }
 
-export function cardOf({ recipes, needsFirst: _, ...facts }: Item): Card {
-  const addresses = addressesOf({ recipes });
+export function cardOf(item: Item): Card {
+  const { recipes, title, publisher, description } = item;
+  const addresses = addressesOf(item);
   const packages = recipes.flatMap((recipe) => (recipe.way === 'package' ? recipe.package : []));
   const images = recipes.flatMap((recipe) => (recipe.way === 'container' ? recipe.image : []));
   const hosts = addresses.map((address) => address.split('/')[2]);
-  const { title, publisher, description } = facts;
+  // Field by field: cards that are spread get a shape each, and a scan of them is several times slower.
   return {
-    ...facts,
+    id: item.id,
+    source: item.source,
+    title,
+    description,
+    category: item.category,
+    publisher,
+    stars: item.stars,
+    license: item.license,
+    repository: item.repository,
+    iconUrl: item.iconUrl,
     ways: [...new Set(recipes.map(({ way }) => way))],
     targets: [...addresses, ...packages, ...images],
     foldedTitle: fold(title),

@@ -105,8 +105,11 @@ export class CatalogStore {
   }
 
   async *itemsOf(generation: string): AsyncGenerator<Item> {
-    for await (const { item } of this.entriesOf({ generation, state: 'listed' }))
-      if (item) yield item;
+    const listed = this.entries.collection.find<Required<Pick<Entry, 'item'>>>(
+      { generation, state: 'listed' },
+      { batchSize: BATCH_SIZE, projection: { _id: 0, item: 1 } },
+    );
+    for await (const { item } of listed) yield item;
   }
 
   async findItem(generations: string[], id: string): Promise<Item | undefined> {

@@ -14,6 +14,9 @@ const COLLECTION = 'organization';
 /** The one entry with no row. Every change moves it, which puts all changes in one order. */
 const HEAD = 'revision';
 
+/** Calls get their turn between batches, and a start never holds all the rows' bytes as well. */
+const READ_AT_ONCE = 500;
+
 const entrySchema = new Schema<Entry>({
   _id: String,
   revision: { type: Number, index: true },
@@ -35,7 +38,7 @@ export class OrganizationStore {
       .getClient()
       .withSession({ snapshot: true }, (session) =>
         this.#entries
-          .find({ revision: { $gt: revision } }, null, { session, batchSize: 10_000 })
+          .find({ revision: { $gt: revision } }, null, { session, batchSize: READ_AT_ONCE })
           .lean(),
       );
     return {

@@ -3,10 +3,14 @@ import { fork } from 'node:child_process';
 import { hash } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { Pool } from 'undici';
+import { wireRequest } from '../support/agent.ts';
 import { applyConfig, declared } from '../support/config.ts';
-import { SEED, seededRandom, seededText } from './scenario.ts';
+import { percentile, SEED, seededRandom, seededText } from './scenario.ts';
 
-export const TOOLS_EACH = 20;
+const AT_ONCE = 32;
+const TEXT = seededText(80);
+const TOOLS_EACH = 20;
 const CONNECTORS_A_TEAM = 5;
 
 export const SMALL = { connectors: 5, agents: 10 };
@@ -15,7 +19,7 @@ export const LARGE = { connectors: 500, agents: 10_000 };
 
 const times = (length, make) => Array.from({ length }, (_, index) => make(index));
 
-/** No two are alike, so nothing that is compiled for one can serve another. */
+/** No two have the same description, argument names or choices. */
 function toolsOf(server, seed) {
   const random = seededRandom(seed + 7_919 * server);
   const text = (length) => seededText(length, random);
@@ -43,7 +47,7 @@ export async function seededOrganization({ connectors, agents }) {
   const [ports] = await once(child, 'message');
   const teams = times(connectors / CONNECTORS_A_TEAM, (team) => ({
     id: `team-${team}`,
-    servers: times(CONNECTORS_A_TEAM, (index) => `server-${team * CONNECTORS_A_TEAM + index}`),
+    servers: times(CONNECTORS_A_TEAM, (index) => team * CONNECTORS_A_TEAM + index),
   }));
   const callers = times(agents, (index) => ({
     name: `agent-${index}`,
@@ -51,15 +55,16 @@ export async function seededOrganization({ connectors, agents }) {
     team: teams[index % teams.length],
   }));
   const keys = Object.fromEntries(callers.map(({ key }, index) => [`KEY_${index}`, key]));
+  const tools = times(connectors, (server) => toolsOf(server, SEED));
   const file = {
     connectors: ports.map((port, server) => ({
       id: `server-${server}`,
       url: `http://127.0.0.1:${port}/mcp`,
-      tools: toolsOf(server, SEED).map((tool) => declared(tool)),
+      tools: tools[server].map((tool) => declared(tool)),
     })),
     teams: teams.map(({ id, servers }) => ({
       id,
-      allowance: servers.map((server) => `connector:${server}`),
+      allowance: servers.map((server) => `connector:server-${server}`),
     })),
     agents: callers.map(({ name, team }, index) => ({
       name,
@@ -78,10 +83,40 @@ export async function seededOrganization({ connectors, agents }) {
       const { key, team } = callers[n % agents];
       const turn = Math.floor(n / teams.length);
       const server = team.servers[turn % CONNECTORS_A_TEAM];
-      return { key, tool: `${server}__tool-${Math.floor(turn / CONNECTORS_A_TEAM) % TOOLS_EACH}` };
+      const { name, inputSchema } = tools[server][Math.floor(turn / CONNECTORS_A_TEAM) % TOOLS_EACH];
+      const [, [count], [choice, { enum: choices }]] = Object.entries(inputSchema.properties);
+      return { key, tool: `server-${server}__${name}`, args: { [count]: 3, [choice]: choices[1] } };
     },
     applyTo: (sluice, more) => applyConfig(sluice, { ...file, ...more }, keys),
     [Symbol.dispose]: () => child.kill(),
+  };
+}
+
+/** As many different requests at either size, so that the load generator works as hard for both. */
+export function spreadLoad(sluice, organization, stack) {
+  const pool = stack.adopt(new Pool(sluice.url, { connections: AT_ONCE }), (own) => own.destroy());
+  const requests = Array.from({ length: LARGE.agents }, (_, n) => {
+    const { key, tool, args } = organization.call(n);
+    const params = { name: tool, arguments: { text: TEXT, ...args } };
+    return { path: '/mcp', method: 'POST', ...wireRequest(key, 'modern', 1, 'tools/call', params) };
+  });
+  let sent = 0;
+
+  return async function load(goesOn, atOnce = AT_ONCE) {
+    const times = [];
+    const startedAt = performance.now();
+    const caller = async () => {
+      while (goesOn(times.length)) {
+        const sentAt = performance.now();
+        const reply = await (await pool.request(requests[sent++ % requests.length])).body.json();
+        times.push(performance.now() - sentAt);
+        if (reply.result?.content[0].text !== TEXT)
+          throw new Error(`A wrong reply: ${JSON.stringify(reply)}`);
+      }
+    };
+    await Promise.all(Array.from({ length: atOnce }, caller));
+    const rate = times.length / ((performance.now() - startedAt) / 1000);
+    return { rate, p99: percentile(times, 0.99), slowest: percentile(times, 1) };
   };
 }
 

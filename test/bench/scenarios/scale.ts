@@ -1,15 +1,12 @@
 // A large organization beside a small one, each on an API process of its own.
 import { readFileSync } from 'node:fs';
-import { Pool } from 'undici';
-import { wireClient, wireRequest } from '../../support/agent.ts';
+import { wireClient } from '../../support/agent.ts';
 import { startSluice } from '../../support/sluice.ts';
-import { LARGE, seededOrganization, SMALL } from '../organization.ts';
-import { median, percentile, printTable, seededText, timeEach, withSpread } from '../scenario.ts';
+import { LARGE, seededOrganization, SMALL, spreadLoad } from '../organization.ts';
+import { median, printTable, timeEach, withSpread } from '../scenario.ts';
 
 const ROUNDS = 5;
-const AT_ONCE = 32;
 const CHANGES = 10;
-const TEXT = seededText(80);
 const rules = (word) => [
   { id: 'secrets', action: 'redact', match: { secrets: true } },
   { id: 'word', action: 'block', match: { regex: `^${word}$` } },
@@ -61,40 +58,12 @@ function lasting(seconds) {
   return () => performance.now() < endsAt;
 }
 
-/** As many different requests at either size, so that the load generator works as hard for both. */
-export function spreadLoad(sluice, organization, stack) {
-  const pool = stack.adopt(new Pool(sluice.url, { connections: AT_ONCE }), (own) => own.destroy());
-  const requests = Array.from({ length: LARGE.agents }, (_, n) => {
-    const { key, tool } = organization.call(n);
-    const params = { name: tool, arguments: { text: TEXT } };
-    return { path: '/mcp', method: 'POST', ...wireRequest(key, 'modern', 1, 'tools/call', params) };
-  });
-  let sent = 0;
-
-  return async function load(goesOn, atOnce = AT_ONCE) {
-    const times = [];
-    const startedAt = performance.now();
-    const caller = async () => {
-      while (goesOn(times.length)) {
-        const sentAt = performance.now();
-        const reply = await (await pool.request(requests[sent++ % requests.length])).body.json();
-        times.push(performance.now() - sentAt);
-        if (reply.result?.content[0].text !== TEXT)
-          throw new Error(`A wrong reply: ${JSON.stringify(reply)}`);
-      }
-    };
-    await Promise.all(Array.from({ length: atOnce }, caller));
-    const rate = times.length / ((performance.now() - startedAt) / 1000);
-    return { rate, p99: percentile(times, 0.99), slowest: percentile(times, 1) };
-  };
-}
-
 /** Each change closes or opens one way, and has arrived when a call that way says so. */
 async function timeChanges({ organization, sluice, load }) {
   const { admin } = sluice;
   await admin.addConnector(organization.upstream, { name: 'own' });
   const { name, team, key } = await admin.addAgent(['connector:own']);
-  const call = (text = TEXT) => wireClient(sluice, key).call('own__tool-0', { text });
+  const call = (text = 'Hello') => wireClient(sluice, key).call('own__tool-0', { text });
   const byRoute = (change) => async (round) => {
     const isOpen = round % 2 === 1;
     const [ms] = await timeEach(1, () => change(isOpen));
