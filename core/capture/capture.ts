@@ -38,7 +38,7 @@ export class Capture {
   async keep(record: CallRecord, content: Content): Promise<void> {
     const { log, payloads } = this.#foundation;
     try {
-      await within(WRITE_TIMEOUT_MS, payloads.write(contentPayload(record), content));
+      await within(WRITE_TIMEOUT_MS, payloads.writeInBatch(contentPayload(record), content));
       record.captured = true;
     } catch (error) {
       log.warn({ err: error, request: record._id }, "A call's content could not be captured");

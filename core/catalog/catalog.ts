@@ -90,6 +90,6 @@ export class Catalog {
     const cards = VENDOR_ITEMS.map(cardOf);
     for (const generation of generations)
       for await (const item of this.store.itemsOf(generation)) cards.push(cardOf(item));
-    return new Listing(cards);
+    return Listing.of(cards);
   }
 }

@@ -25,6 +25,7 @@ export interface Choice extends Watcher {
 
 export interface Installation extends Choice, Omit<NewConnector, 'name' | 'form' | 'trust'> {
   name?: string;
+  ownAccounts?: boolean;
 }
 
 function recipeOf(item: Item, way: Way | undefined): Recipe {
@@ -86,12 +87,14 @@ export function installItem(
   const { name = freeName(services, item), scope, timeoutSeconds, tools, person } = installation;
   const recipe = recipeOf(item, installation.way);
   if (!isRemote(recipe)) {
+    if (installation.ownAccounts)
+      throw Problem.invalid('A local server is one process, so it has no own accounts.');
     const form = localFormOf(recipe, installation);
     return createLocalConnector(services, { ...installation, name, form, choose: () => tools });
   }
   if (recipe.ownApp && !installation.oauth?.clientId)
     throw Problem.invalid(`${item.title} needs an OAuth app of your own: give its client ID.`);
-  const form = formOf(recipe, installation);
+  const form = { ...formOf(recipe, installation), ownAccounts: installation.ownAccounts };
   const request = { name, scope, timeoutSeconds, tools, person, form };
   return createConnector(services, { ...request, trust: 'public' });
 }

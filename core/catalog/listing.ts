@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Connector } from '../connectors/model.ts';
 import { addressesOf, addressKey } from './identity.ts';
 import { type Item, type Section, SECTIONS, type Way } from './model.ts';
@@ -5,6 +6,7 @@ import { type Item, type Section, SECTIONS, type Way } from './model.ts';
 /** Besides the vendors. */
 const MOST_STARRED = 30;
 const MAX_SEARCH_WORDS = 8;
+const INDEXED_AT_ONCE = 1_000;
 
 /** What lists show of an item, and what finds it. Its recipes stay in MongoDB. */
 export interface Card extends Omit<Item, 'recipes' | 'needsFirst'> {
@@ -31,7 +33,7 @@ export function cardOf(item: Item): Card {
   const packages = recipes.flatMap((recipe) => (recipe.way === 'package' ? recipe.package : []));
   const images = recipes.flatMap((recipe) => (recipe.way === 'container' ? recipe.image : []));
   const hosts = addresses.map((address) => address.split('/')[2]);
-  // Field by field: cards that are spread get a shape each, and a scan of them is several times slower.
+  // Field by field, so that all cards have one shape, which makes a scan of them quicker.
   return {
     id: item.id,
     source: item.source,
@@ -64,18 +66,27 @@ export class Listing {
   readonly #byId = new Map<string, Card>();
   readonly #byTarget = new Map<string, Card>();
 
-  constructor(cards: Card[]) {
-    this.#all = cards.toSorted(byStanding);
+  /** Calls get their turn between its steps. */
+  static async of(cards: Card[]): Promise<Listing> {
+    const sorted = cards.toSorted(byStanding);
+    await nextTurn();
+    const listing = new Listing(sorted);
+    for (const [position, card] of sorted.entries()) {
+      if (position % INDEXED_AT_ONCE === 0) await nextTurn();
+      listing.#byId.set(card.id, card);
+      for (const target of card.targets) listing.#byTarget.set(target, card);
+    }
+    return listing;
+  }
+
+  private constructor(sorted: Card[]) {
+    this.#all = sorted;
     this.#sections = Map.groupBy(this.#all, ({ category }): Section => category);
     const starred = this.#all.filter(({ stars, ways }) => stars && ways[0] !== 'container');
     this.#sections.set('popular', [
       ...this.#all.filter(({ source }) => source === 'official'),
       ...starred.slice(0, MOST_STARRED),
     ]);
-    for (const card of this.#all) {
-      this.#byId.set(card.id, card);
-      for (const target of card.targets) this.#byTarget.set(target, card);
-    }
   }
 
   get(id: string): Card | undefined {

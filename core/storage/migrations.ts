@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { MongoDBStorage, Umzug } from 'umzug';
 import { StartupError } from '../problem.ts';
 import { type Database, isDuplicateKey } from './database.ts';
 
@@ -22,8 +23,8 @@ export const MIGRATIONS: Migration[] = [
 const LEASE_MS = 15_000;
 
 export async function migrate(database: Database, migrations = MIGRATIONS): Promise<void> {
-  const collection = database.collection('migrations');
-  const applied: unknown[] = await collection.distinct('migrationName');
+  const storage = new MongoDBStorage({ collection: database.collection('migrations') });
+  const applied = await storage.executed();
   if (applied.some((name) => !migrations.some((known) => known.name === name))) {
     throw new StartupError(
       `The database is in format ${applied.length} and this release reads up to format ${migrations.length}: run a newer Sluice.`,
@@ -31,13 +32,12 @@ export async function migrate(database: Database, migrations = MIGRATIONS): Prom
   }
   if (applied.length === migrations.length) return;
 
-  const { MongoDBStorage, Umzug } = await import('umzug');
   const runner = new Umzug({
     migrations: migrations.map((migration) => ({
       name: migration.name,
       up: () => migration.up(database),
     })),
-    storage: new MongoDBStorage({ collection }),
+    storage,
     logger: undefined,
   });
   await underLease(database, () => runner.up());

@@ -83,7 +83,8 @@ export async function seededOrganization({ connectors, agents }) {
       const { key, team } = callers[n % agents];
       const turn = Math.floor(n / teams.length);
       const server = team.servers[turn % CONNECTORS_A_TEAM];
-      const { name, inputSchema } = tools[server][Math.floor(turn / CONNECTORS_A_TEAM) % TOOLS_EACH];
+      const { name, inputSchema } =
+        tools[server][Math.floor(turn / CONNECTORS_A_TEAM) % TOOLS_EACH];
       const [, [count], [choice, { enum: choices }]] = Object.entries(inputSchema.properties);
       return { key, tool: `server-${server}__${name}`, args: { [count]: 3, [choice]: choices[1] } };
     },
