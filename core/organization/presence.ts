@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Model, Schema } from 'mongoose';
-import type { Database } from '../storage/database.ts';
+import { answerTo, type Database } from '../storage/database.ts';
 import { newId } from '../storage/ids.ts';
 import type { Organization } from './organization.ts';
 
@@ -17,6 +17,8 @@ export interface RunningProcess {
 
 const BEAT_EVERY_MS = 2_000;
 export const GONE_AFTER_MS = 10_000;
+/** An outage this long, with a beat's wait on either side, makes a process look gone. */
+const OUTAGE_MS = GONE_AFTER_MS - 2 * BEAT_EVERY_MS;
 const CATCH_UP_PATIENCE_MS = 5_000;
 const LOOK_EVERY_MS = 50;
 
@@ -33,6 +35,8 @@ export class Presence {
   readonly processId = newId();
   readonly #processes: Model<RunningProcess>;
   readonly #organization: Organization;
+  #beatAt = Infinity;
+  #outage = { from: 0, excusesUntil: 0 };
 
   constructor(database: Database, organization: Organization) {
     this.#processes = database.model('Process', processSchema, 'processes');
@@ -40,7 +44,8 @@ export class Presence {
   }
 
   alive(): Promise<RunningProcess[]> {
-    return this.#processes.find({ seenAt: { $gt: new Date(Date.now() - GONE_AFTER_MS) } }).lean();
+    const seenAt = { $gt: new Date(this.#asOf() - GONE_AFTER_MS) };
+    return answerTo(this.#processes.find({ seenAt }).lean());
   }
 
   /** @returns the processes that were still behind when patience ran out */
@@ -67,8 +72,12 @@ export class Presence {
         },
         { upsert: true },
       );
-    const tryBeat = () => void beat().catch(() => {});
-    await beat();
+    const noteBeat = () => {
+      this.#asOf();
+      this.#beatAt = Date.now();
+    };
+    const tryBeat = () => void beat().then(noteBeat, () => {});
+    await beat().then(noteBeat);
     const beating = setInterval(tryBeat, BEAT_EVERY_MS);
     this.#organization.on('changed', tryBeat);
     return () => {
@@ -76,5 +85,16 @@ export class Presence {
       this.#organization.off('changed', tryBeat);
       return this.#processes.deleteOne({ _id });
     };
+  }
+
+  /** Nobody can beat while MongoDB is away, so the clock stands still until all have had time to. */
+  #asOf(): number {
+    const now = Date.now();
+    const { from, excusesUntil } = this.#outage;
+    if (now - this.#beatAt > OUTAGE_MS) {
+      const began = now < excusesUntil ? from : this.#beatAt;
+      this.#outage = { from: began, excusesUntil: now + GONE_AFTER_MS };
+    }
+    return now < this.#outage.excusesUntil ? this.#outage.from : now;
   }
 }
