@@ -68,6 +68,11 @@ export class Sluice {
     return this.#runs.at(-1).child.pid;
   }
 
+  /** The exit code of its latest start, once there is one. */
+  get exited() {
+    return this.#runs.at(-1).exited;
+  }
+
   /** All that it has printed and logged, over all its starts. */
   get output() {
     return this.#runs.map((run) => run.stdout + run.stderr).join('');
