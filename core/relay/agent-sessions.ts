@@ -11,6 +11,8 @@ import type { Relay } from './relay.ts';
 const TOPIC = 'agent sessions';
 const MAX_SESSIONS = 100_000;
 const MAX_URI_CHARACTERS = 64 * 1024 * 1024;
+/** Bounds their number through their size, since a cache's `max` is allocated up front. */
+const LEAST_SIZE = Math.floor(MAX_URI_CHARACTERS / MAX_SESSIONS);
 /** Until a legacy client sets a level, the server chooses. */
 const DEFAULT_LOG_LEVEL = 'info';
 
@@ -61,9 +63,8 @@ export class AgentSessions extends EventEmitter<{ changed: [id: string] }> {
   readonly #relay: Relay;
   readonly #opened = new LRUCache<string, AgentSession>({ max: 10_000 });
   readonly #wishes = new LRUCache<string, Wishes>({
-    max: MAX_SESSIONS,
     maxSize: MAX_URI_CHARACTERS,
-    sizeCalculation: ({ uris }) => uris.reduce((sum, uri) => sum + uri.length, 1),
+    sizeCalculation: ({ uris }) => uris.reduce((sum, uri) => sum + uri.length, LEAST_SIZE),
   });
 
   constructor(database: Database, vault: Vault, relay: Relay) {

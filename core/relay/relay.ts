@@ -38,7 +38,11 @@ export class Relay {
   readonly #vault: Vault;
   readonly #log: Logger;
   readonly #receivers = new Map<string, Set<Receiver>>();
-  readonly #seen = new LRUCache<string, true>({ max: 100_000, ttl: 3 * KEPT_MS });
+  readonly #seen = new LRUCache<string, true>({
+    maxSize: 100_000,
+    sizeCalculation: () => 1,
+    ttl: 3 * KEPT_MS,
+  });
   readonly #unwritten = new Map<string, number>();
   readonly #writes: Batcher<Part[], void>;
   readonly #since = new Date();
