@@ -5,6 +5,7 @@ import type { Role } from '../core/organization/presence.ts';
 import { needsOwner, setupToken } from '../core/people/owner.ts';
 import type { Services } from '../core/services.ts';
 import { endOfTurn } from '../core/turn.ts';
+import { keepEndingAbandonedTransactions } from '../core/storage/abandoned.ts';
 import { provideBackends } from './embedded/backends.ts';
 import { Listener } from './listener.ts';
 import { createLog } from './log.ts';
@@ -48,6 +49,7 @@ export async function runGateway(
   );
   const leave = await services.presence.announce(role);
   stack.defer(() => patiently(services.recorder.flushed().then(leave)));
+  void keepEndingAbandonedTransactions(services.database, log, stopping);
   await startTelemetry(services, settings, { role, embeddedTemporalUi: temporal.uiUrl }, stack);
 
   const epilogue = await prepare?.(services, stack);

@@ -27,6 +27,7 @@ async function connect(uri: string): Promise<Database> {
     try {
       return await mongoose
         .createConnection(uri, {
+          appName: 'sluice',
           // Nothing is written, not even an index, until the key and the format are checked.
           autoCreate: false,
           autoIndex: false,
