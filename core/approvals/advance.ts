@@ -22,7 +22,7 @@ export interface Standing {
 
 /** Does whatever an approval is due for. Any process may run this, any number of times. */
 export async function advanceApproval(services: Services, id: string): Promise<Standing> {
-  const found = await services.approvals.get(id);
+  const found = await services.approvals.getDurable(id);
   if (!found) return { status: 'gone' };
   let approval = await expireIfDue(services, found);
 
@@ -35,7 +35,7 @@ export async function advanceApproval(services: Services, id: string): Promise<S
         ending: outcomeUnknown(NEVER_REPORTED),
       });
     }
-    approval = (await services.approvals.get(id)) ?? approval;
+    approval = (await services.approvals.getDurable(id)) ?? approval;
   }
 
   const { status, expiresAt } = approval;

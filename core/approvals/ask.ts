@@ -116,6 +116,8 @@ async function create(
     });
   } catch (error) {
     if (isDuplicateKey(error)) return undefined;
+    // The request may be stored all the same, and run. The refusal must not replace its record.
+    call.record._id = newId();
     throw error;
   }
   tellWorkflowSoon(services, approval);

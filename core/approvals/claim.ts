@@ -1,5 +1,6 @@
 // The two writes around an approved dispatch, which together make it happen at most once.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import type { Call } from '../calls/call.ts';
 import { decision, type Ending, gatewayUnavailable } from '../calls/ending.ts';
 import { capExceeded } from '../calls/steps/spend.ts';
@@ -17,7 +18,24 @@ const UNCLAIMED = { status: 'approved', claim: { $exists: false } } as const;
  * Charge, claim and intent are one write, so a retry or a rival pays nothing.
  * @returns what keeps this process from dispatching, if anything does
  */
-export function claimApproval(
+export async function claimApproval(
+  services: Services,
+  approval: Approval,
+  record: CallRecord,
+  charge: Charge | undefined,
+): Promise<Ending | undefined> {
+  try {
+    return await writeClaim(services, approval, record, charge);
+  } catch (error) {
+    // It may be stored all the same. Only this process knows that nothing was sent under it.
+    await untilStored(services, approval, 'A claim in doubt is not withdrawn yet', () =>
+      withdrawClaim(services, approval, record, charge),
+    );
+    throw error;
+  }
+}
+
+function writeClaim(
   { approvals, database, recorder, spend }: Services,
   approval: Approval,
   record: CallRecord,
@@ -29,13 +47,36 @@ export function claimApproval(
 
     // If this process dies, the last record is made from the approval's copy.
     const claim = { claim: record.intent, record: { ...record, intent: undefined } };
-    if (!(await approvals.updateIf(approval._id, UNCLAIMED, claim, session))) {
+    const asRead = { ...UNCLAIMED, withdrawals: approval.withdrawals ?? { $exists: false } };
+    if (!(await approvals.updateIf(approval._id, asRead, claim, session))) {
       await session.abortTransaction();
       return gatewayUnavailable('Another process is dispatching this approval.');
     }
     await recorder.writeIn(session, record);
     return undefined;
   });
+}
+
+/** Leaves the approval as it was before the claim, for the workflow to try again. */
+function withdrawClaim(
+  { approvals, database, recorder, spend }: Services,
+  { _id, record: asked }: Approval,
+  { intent }: CallRecord,
+  charge: Charge | undefined,
+): Promise<void> {
+  return inTransaction(database, async (session) => {
+    const fence = { $inc: { withdrawals: 1 } };
+    const stored = await approvals.updateIf(_id, { status: 'approved' }, fence, session);
+    if (!isDeepStrictEqual(stored?.claim, intent)) return;
+    if (charge) await spend.reserveIn(session, refundOf(charge));
+    await approvals.updateIf(_id, {}, { record: asked, $unset: { claim: 1 } }, session);
+    await recorder.writeIn(session, { ...asked, errorCode: 'approval_pending' });
+  });
+}
+
+/** Without the caps, which must not stand in the way of giving back. */
+function refundOf({ accounts, at, micros }: Charge): Charge {
+  return { accounts: accounts.map(({ kind, name }) => ({ kind, name })), at, micros: -micros };
 }
 
 /** Stores how an approved call's way through the pipeline ended. */
@@ -67,8 +108,7 @@ export async function settleDispatched(
   });
 }
 
-/** The outcome exists nowhere else, so this tries for as long as the process lives. */
-async function storeOutcome(
+function storeOutcome(
   services: Services,
   approval: Approval,
   call: Call,
@@ -83,12 +123,24 @@ async function storeOutcome(
     },
   };
   const record = call.recordOf(ending);
+  return untilStored(services, approval, 'An outcome is not stored yet', () =>
+    settle(services, approval, { provided, status, ending, record }),
+  );
+}
+
+/** For what no other process knows, so this tries for as long as the process lives. */
+async function untilStored(
+  { log }: Services,
+  approval: Approval,
+  warning: string,
+  write: () => Promise<unknown>,
+): Promise<void> {
   for (;;) {
     try {
-      await settle(services, approval, { provided, status, ending, record });
+      await write();
       return;
     } catch (error) {
-      services.log.warn({ err: error, approval: approval._id }, 'An outcome is not stored yet');
+      log.warn({ err: error, approval: approval._id }, warning);
       await sleep(RETRY_MS, undefined, { ref: false });
     }
   }

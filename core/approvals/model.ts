@@ -63,6 +63,8 @@ export interface Approval {
   decision?: Decision;
   /** Set by the one process that may dispatch. */
   claim?: Intent;
+  /** How many claims were given up unused. One that arrives after that no longer matches. */
+  withdrawals?: number;
   /** Set by a restore: it was unfinished in the backup, so it may have run since. */
   restoredAt?: Date;
   settledAt?: Date;
@@ -96,6 +98,7 @@ export const approvalSchema = new Schema<Approval>(
     consents: [Schema.Types.Mixed],
     decision: Schema.Types.Mixed,
     claim: Schema.Types.Mixed,
+    withdrawals: Number,
     restoredAt: Date,
     settledAt: Date,
     reason: String,

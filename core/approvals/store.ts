@@ -30,6 +30,11 @@ export class ApprovalStore extends EventEmitter<{ changed: [id?: string] }> {
     return answerTo(this.#approvals.findById(id).lean());
   }
 
+  /** As no change of primary can undo it. A workflow that acted on less might never look again. */
+  getDurable(id: string): Promise<Approval | null> {
+    return answerTo(this.#approvals.findById(id).readConcern('linearizable').lean());
+  }
+
   joinable(joinKey: string): Promise<Approval | null> {
     return answerTo(this.#approvals.findOne({ joinKey }).lean());
   }

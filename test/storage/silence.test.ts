@@ -15,6 +15,7 @@ afterEach(() => vi.useRealTimers());
 
 test.each([
   ['reading an approval', () => new ApprovalStore(silent).get('id')],
+  ['reading it durably', () => new ApprovalStore(silent).getDurable('id')],
   ['looking for one to join', () => new ApprovalStore(silent).joinable('key')],
   ['looking for an identical call', () => new ApprovalStore(silent).lastRunOf('key')],
   ['changing an approval', () => new ApprovalStore(silent).updateIf('id', {}, {})],
