@@ -148,6 +148,10 @@ test('every answered call has one record, which says what the agent was told', (
     if (reply.code) return error_code === reply.code || diedWaiting(attempts[id]);
     return outcome === (reply.error ? 'failed' : 'succeeded');
   };
+  // A request for approval can be stored though its agent is refused. Each then has its record.
+  const wasAskedInDoubt = ({ records: own }) =>
+    own.some(({ approval_id }) => approval_id) &&
+    own.some(({ error_code }) => error_code === 'gateway_unavailable');
   const all = attempts.map((attempt) => ({ ...attempt, records: recordsOf(attempt.id) }));
   const answered = all.filter(({ reply }) => reply);
   expectNone(
@@ -155,7 +159,7 @@ test('every answered call has one record, which says what the agent was told', (
     'answered calls have no record',
   );
   expectNone(
-    all.filter((each) => each.records.length > 1),
+    all.filter((each) => each.records.length > (wasAskedInDoubt(each) ? 2 : 1)),
     'calls have several records',
   );
   expectNone(
@@ -249,7 +253,8 @@ test('no cap was passed, and all that ran was charged', async () => {
   expect.soft(spent_micros).toBeLessThanOrEqual(spend_cap.micros);
   expectNone(
     priced.filter(
-      ({ tool, attempt }) => isAction(tool) && recordsOf(attempt)[0]?.cost_micros !== PRICE,
+      ({ tool, attempt }) =>
+        isAction(tool) && !recordsOf(attempt).some((record) => record.cost_micros === PRICE),
     ),
     'actions ran, and their records show no cost',
   );

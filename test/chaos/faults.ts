@@ -100,16 +100,18 @@ export async function runRound(kinds, number, { cluster, vendors, attempts }) {
     ...cluster.apis.map((api) => (run) => run.tool === 'send' && attempts[run.attempt].api === api),
     (run) => needsApproval(run.tool),
   ]);
-  const struck = await all(kinds, async (kind, position) => {
-    const chance = chanceFor(`round ${number} ${kind}`);
-    if (position > 0) await sleep(chance.between(0, 2_000));
-    const at = Date.now();
-    const striking = FAULTS[kind].strike({ ...cluster, vendors }, chance);
-    // The servers answer while the fault lasts, so that their answers have to be stored through it.
-    await Promise.all([striking, sleep(chance.between(200, 1_500)).then(release)]);
-    if (chance.oneIn(12)) await sleep(GONE_AFTER_MS);
-    return { kind, at };
-  });
+  const chance = chanceFor(`round ${number}`);
+  const struck = [];
+  const strikes = [];
+  for (const kind of kinds) {
+    struck.push({ kind, at: Date.now() });
+    strikes.push(FAULTS[kind].strike({ ...cluster, vendors }, chanceFor(`${number} ${kind}`)));
+    await sleep(chance.between(200, 1_200));
+  }
+  // The servers answer while the fault lasts, so that their answers have to be stored through it.
+  release();
+  await Promise.all(strikes);
+  if (chance.oneIn(12)) await sleep(GONE_AFTER_MS);
   await cluster.whole();
   return struck.map((fault) => ({ ...fault, healedAt: Date.now() }));
 }
