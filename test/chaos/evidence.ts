@@ -45,7 +45,7 @@ async function collectAll({ agents, attempts }) {
           const { reply } = await agent.collect(id, 5);
           return reply?.code !== 'gateway_unavailable' && reply;
         };
-        collected.set(id, await until(`an answer about approval ${id}`, answer));
+        collected.set(id, await until(`an answer about approval ${String(id)}`, answer));
       }
     }),
   );
