@@ -27,7 +27,7 @@ async function connect(uri: string): Promise<Database> {
     try {
       return await mongoose
         .createConnection(uri, {
-          appName: 'sluice',
+          appName: clientName(uri),
           // Nothing is written, not even an index, until the key and the format are checked.
           autoCreate: false,
           autoIndex: false,
@@ -42,6 +42,11 @@ async function connect(uri: string): Promise<Database> {
       if (attempt === CONNECT_ATTEMPTS || !isOnlySlow(error)) throw error;
     }
   }
+}
+
+/** Organizations may share a server and a user, and each must know its own transactions. */
+function clientName(uri: string): string {
+  return `sluice ${/\/\/[^/]*\/([^?]*)/.exec(uri)?.[1] ?? ''}`.trim();
 }
 
 function isOnlySlow(error: unknown): boolean {
