@@ -3,6 +3,7 @@
 import type { Snapshot } from '../organization/snapshot.ts';
 import type { Person, Principal } from '../people/model.ts';
 import { holdsOver } from '../people/permissions.ts';
+import { mayBeOnePerson } from '../people/sponsors.ts';
 import { approversOf, toolId } from '../tools/model.ts';
 import type { Approval, Decision } from './model.ts';
 
@@ -11,6 +12,8 @@ export const OBSTACLES = {
   already_approved: 'You have approved this request. The second approval must be someone else’s.',
   own_agent: 'This is your own agent’s call, so someone else must approve it.',
   own_try: 'You tried this call yourself, so someone else must approve it.',
+  same_hands:
+    'One person could be holding both your account and the first approver’s, through the links that opened them. Use single sign-on, or have an owner reset your account.',
   not_a_person: 'This call needs two people, and the admin token is not one of them.',
 } as const;
 
@@ -38,6 +41,7 @@ export function obstacleFor(
   // Whoever gave the first approval may be the one who holds the token.
   if (via === 'admin_token' && approvalsNeeded(snapshot, approval) > 1) return 'not_a_person';
   if (approval.consents.some(({ by }) => by === id)) return 'already_approved';
+  if (sharesHands(snapshot, approval, id)) return 'same_hands';
   const { triedBy, owner } = approval.record;
   // Handing the agent on frees nobody: that makes it another agent, for which this will not run.
   if (id !== owner && id !== triedBy?.id) return undefined;
@@ -61,6 +65,15 @@ export function awaitedApprovers(snapshot: Snapshot, approval: Approval): Person
 export function hasItsAgent({ agents }: Snapshot, { record, agentUid }: Approval): boolean {
   const agent = agents.get(record.agent);
   return agent?.uid === agentUid && agent.team === record.team;
+}
+
+function sharesHands(snapshot: Snapshot, approval: Approval, id: string): boolean {
+  const person = snapshot.people.get(id);
+  if (!person || approvalsNeeded(snapshot, approval) < 2) return false;
+  return approval.consents.some(({ by }) => {
+    const earlier = snapshot.people.get(by);
+    return earlier !== undefined && mayBeOnePerson(earlier, person);
+  });
 }
 
 function mayDecide(person: Person, { record }: Approval): boolean {

@@ -1,7 +1,7 @@
 import { describe, test } from 'vitest';
 import { parse } from 'yaml';
 import { adminClient } from '../support/admin.ts';
-import { addPerson } from '../support/people.ts';
+import { addPerson, PASSWORD, signedInBy, tokenIn } from '../support/people.ts';
 import { setScene, sluiceForFile, textOf } from '../support/scene.ts';
 
 const LIMIT = 6;
@@ -47,6 +47,35 @@ describe.concurrent('two approvers', () => {
     expect(await decideAs(second, id)).toBe('approved');
     await expect.poll(() => scene.statusOf(id)).toBe('executed');
     expect(scene.upstream.calls).toHaveLength(1);
+  });
+
+  test('are not two accounts that one admin could open, unless an owner let them in', async ({
+    expect,
+  }) => {
+    await using scene = await setScene(sluice, TWO);
+    const { team } = scene.agent;
+    const teams = [{ team, role: 'admin' }];
+    const invitedBy = ({ admin: client }) =>
+      addPerson({ url: sluice.url, admin: client }, { teams, permissions: ['people.manage'] });
+    const resetBy = async ({ admin: client }, { id }) => {
+      const token = tokenIn((await client.post(`/api/people/${id}/link`)).link);
+      const joining = { token, password: PASSWORD };
+      return {
+        id,
+        ...signedInBy(
+          sluice,
+          await adminClient(sluice.url, {}).request('POST', '/api/join', joining),
+        ),
+      };
+    };
+    const manager = await invitedBy(sluice);
+    const [one, other] = [await invitedBy(manager), await invitedBy(manager)];
+    const [distant, taken] = [await invitedBy(one), await resetBy(manager, await addLead(scene))];
+    const id = await ask(scene);
+    expect(await decideAs(one, id)).toBe('pending');
+    for (const second of [manager, other, distant, taken])
+      expect(await decideAs(second, id)).toBe('same_hands');
+    expect(await decideAs(await resetBy(sluice, other), id)).toBe('approved');
   });
 
   test('who approve at once, again and again, count once each', async ({ expect }) => {
