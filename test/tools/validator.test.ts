@@ -61,7 +61,7 @@ test('a schema that is checked in shared parts decides as it does whole', () => 
   const schemas = fc.record(keywords, { requiredKeys: ['properties'], noNullPrototype: true });
   const args = fc.dictionary(name, fc.constantFrom(1, 2, 'x', 'y'), { noNullPrototype: true });
   const ajv = new Ajv2020({ strict: false, validateSchema: false });
-  fc.assert(
+  return fc.assert(
     fc.property(schemas, fc.array(args, { minLength: 10 }), (schema, samples) => {
       const [whole, inParts] = [ajv.compile(schema), compileValidator(schema)];
       return samples.every((sample) => whole(sample) === (inParts(sample) === undefined));
