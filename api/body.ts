@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import getRawBody, { type RawBodyError } from 'raw-body';
-import { NestingError, parseJson } from '../core/json/parse.ts';
+import { NestingError } from '../core/json/parse.ts';
+import { parseInSlices } from '../core/json/parse-in-slices.ts';
 import type { Json } from '../core/json/value.ts';
 import { Problem } from '../core/problem.ts';
 
@@ -30,7 +31,7 @@ export async function readJsonBody(
     throw new Problem(413, 'body_too_large', `The body is larger than ${limit / 1024 / 1024} MiB.`);
   });
   try {
-    return parseJson(utf8.decode(bytes), MAX_DEPTH);
+    return await parseInSlices(utf8.decode(bytes), MAX_DEPTH);
   } catch (error) {
     if (error instanceof NestingError)
       throw new Problem(400, 'nested_too_deep', `The body's ${error.message}.`);

@@ -22,6 +22,7 @@ import { ToolSearch } from '../core/search/tool-search.ts';
 import { AgentSessions } from '../core/relay/agent-sessions.ts';
 import { Relay } from '../core/relay/relay.ts';
 import type { Foundation, Services, Workflows } from '../core/services.ts';
+import { Screener } from '../core/screening/screener.ts';
 import { Spend } from '../core/spend/spend.ts';
 import { openDatabase } from '../core/storage/database.ts';
 import { migrate } from '../core/storage/migrations.ts';
@@ -113,6 +114,7 @@ export async function createServices(
     rateLimits: new RateLimits(foundation),
     runs: new Runs(foundation),
     sandboxes: createSandboxes(foundation, settings),
+    screener: stack.adopt(new Screener(), (screener) => screener.close()),
     spend: new Spend(foundation),
     toolSearch: new ToolSearch(organization.snapshot),
   };

@@ -22,6 +22,7 @@ import type { ToolSearch } from './search/tool-search.ts';
 import type { AgentSessions } from './relay/agent-sessions.ts';
 import type { Relay } from './relay/relay.ts';
 import type { Sandboxes, SandboxWorkflows } from './sandbox/sandboxes.ts';
+import type { Screener } from './screening/screener.ts';
 import type { Spend } from './spend/spend.ts';
 import type { Database } from './storage/database.ts';
 import type { Telemetry } from './telemetry/telemetry.ts';
@@ -100,6 +101,7 @@ export interface Services extends Foundation {
   rateLimits: RateLimits;
   runs: Runs;
   sandboxes: Sandboxes;
+  screener: Screener;
   spend: Spend;
   toolSearch: ToolSearch;
 }

@@ -1,5 +1,6 @@
 import type { Middleware } from 'koa';
 import type { Json } from '../../core/json/value.ts';
+import { piecesOf } from '../../core/json/write-in-slices.ts';
 import { Problem } from '../../core/problem.ts';
 import {
   MODERN_VERSION,
@@ -98,10 +99,11 @@ async function answerPost(methods: Methods, visit: Visit): Promise<Reply | undef
   if (version !== '2025-03-26') throw Problem.invalid('Only protocol 2025-03-26 has batches.');
   if (body.length === 0 || body.length > MAX_BATCH)
     throw Problem.invalid(`A batch holds 1 to ${MAX_BATCH} messages.`);
-  const replies = (await Promise.all(body.map(async (message) => answerOne(message)))).flatMap(
-    (reply) => reply?.json ?? [],
+  const replies = (await Promise.all(body.map(async (message) => answerOne(message)))).filter(
+    (reply) => reply !== undefined,
   );
-  return replies.length > 0 ? { status: 200, json: `[${replies.join(',')}]` } : undefined;
+  const items = replies.flatMap(({ json }, index) => [index === 0 ? '[' : ',', json]);
+  return items.length > 0 ? { status: 200, json: [...items, ']'].flatMap(piecesOf) } : undefined;
 }
 
 function errorJson(id: RequestId | null, error: RpcError): string {

@@ -2,6 +2,8 @@ import { gatewayUnavailable } from '../../core/calls/ending.ts';
 import { runCall } from '../../core/calls/pipeline.ts';
 import { toolListJson } from '../../core/calls/tool-list.ts';
 import type { JsonObject } from '../../core/json/value.ts';
+import { andThen } from '../../core/eventually.ts';
+import { type JsonText, writeInSlices } from '../../core/json/write-in-slices.ts';
 import {
   type Answer,
   LATEST_LEGACY_VERSION,
@@ -21,7 +23,7 @@ import { LegacyCalls } from './legacy-calls.ts';
 import type { Inbound, RpcRequest } from './message.ts';
 import { ModernCalls } from './modern-calls.ts';
 import { Subscriptions } from './subscriptions.ts';
-import { answerJson, statusOf, withoutEnvelope } from './translate.ts';
+import { answerJson, answerMessage, statusOf, withoutEnvelope } from './translate.ts';
 import type { Visit } from './visit.ts';
 
 const BRIDGED_METHODS = new Set([
@@ -35,7 +37,7 @@ const BRIDGED_METHODS = new Set([
 
 export interface Reply {
   status: number;
-  json: string;
+  json: JsonText;
 }
 
 /** The MCP methods that the doors serve. */
@@ -63,7 +65,10 @@ export class Methods {
       : era === 'modern'
         ? this.#serveModern(visit, request)
         : this.#serveLegacy(visit, request));
-    if (answer) return { status: statusOf(request, answer), json: answerJson(request, answer) };
+    if (answer) {
+      const status = statusOf(request, answer);
+      return andThen(writeInSlices(answerMessage(request, answer)), (json) => ({ status, json }));
+    }
     return {
       status: era === 'modern' ? 404 : 200,
       json: answerJson(request, rpcError(RPC_CODE.methodNotFound, 'Method not found')),

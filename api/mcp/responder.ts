@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { bytesIn, type JsonText } from '../../core/json/write-in-slices.ts';
 import { eventText, KEEP_ALIVE, openEventStream } from '../event-stream.ts';
 
 /** Progress and logs are only a courtesy, so a reader that falls this far behind goes without. */
@@ -47,7 +48,8 @@ export class Responder implements Outlet {
     if (!this.isBehind) this.#stream(KEEP_ALIVE);
   }
 
-  end(status: number, json?: string): void {
+  end(status: number, json?: JsonText): void {
+    if (Array.isArray(json)) return this.#endInPieces(status, json);
     const response = this.#response;
     if (response.headersSent) return void response.end(json && eventText('message', json));
     response.statusCode = status;
@@ -58,6 +60,18 @@ export class Responder implements Outlet {
 
   hangUp(): void {
     this.#response.destroy();
+  }
+
+  #endInPieces(status: number, pieces: Buffer[]): void {
+    const response = this.#response;
+    const [before, after] = response.headersSent ? eventText('message', '\0').split('\0') : [];
+    if (before) response.write(before);
+    else {
+      const body = { 'content-type': 'application/json', 'content-length': bytesIn(pieces) };
+      response.writeHead(status, { ...this.headers, ...body });
+    }
+    for (const piece of pieces) response.write(piece);
+    response.end(after);
   }
 
   #stream(text: string): void {

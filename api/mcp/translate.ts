@@ -27,16 +27,23 @@ export function statusOf({ era }: RpcRequest, { error }: Answer): number {
   return era === 'modern' && isMalformed ? 400 : 200;
 }
 
-export function answerJson({ id, era, method }: RpcRequest, { result, error }: Answer): string {
+export function answerJson(request: RpcRequest, answer: Answer): string {
+  return JSON.stringify(answerMessage(request, answer));
+}
+
+export function answerMessage(
+  { id, era, method }: RpcRequest,
+  { result, error }: Answer,
+): JsonObject {
   if (error) {
     const code = method === 'resources/read' ? resourceErrorCode(era, error) : error.code;
-    return JSON.stringify({ jsonrpc: '2.0', id, error: { ...error, code } });
+    return { jsonrpc: '2.0', id, error: { ...error, code } };
   }
-  return JSON.stringify({
+  return {
     jsonrpc: '2.0',
     id,
     result: era === 'modern' ? modernResult(method, result) : legacyResult(result),
-  });
+  };
 }
 
 /** A resource that is not there had a code of its own until 2026. */

@@ -5,18 +5,12 @@ import { type JsonObject, objectOrEmpty, textOrNothing } from '../json/value.ts'
 import { isHeardAt } from '../protocol/log-levels.ts';
 import { type Answer, NOTICE, RPC_CODE, rpcError } from '../protocol/messages.ts';
 import { isQuestion, missingCapability, type Question } from '../protocol/questions.ts';
-import { readResult } from '../rules/fields.ts';
+import { NoticeQueue } from '../screening/notice-queue.ts';
 import type { Services } from '../services.ts';
 import { type Call, CONVERSATION_MS } from './call.ts';
 import { type Ending, refusal } from './ending.ts';
-import {
-  capabilitiesFor,
-  isStillAllowed,
-  recordWaiting,
-  screen,
-  screenNotice,
-} from './steps/input.ts';
-import { blocked, screenResponse } from './steps/rules.ts';
+import { capabilitiesFor, isStillAllowed, recordWaiting, screenNotice } from './steps/input.ts';
+import { blocked, screenFromServer, screenResponse } from './steps/rules.ts';
 
 const BLOCKED = 'Blocked by policy';
 const QUESTION_MS = 15 * 60_000;
@@ -32,6 +26,7 @@ export class Conversation {
   ending: Ending | undefined;
   /** How often a modern server has answered `input_required`. */
   rounds = 0;
+  readonly notices = new NoticeQueue();
 
   readonly #call: Call;
   readonly #services: Services;
@@ -48,8 +43,10 @@ export class Conversation {
   }
 
   progress(update: JsonObject): void {
-    const passed = screen(this.#call, this.#services, update, readResult);
-    if (passed) this.#call.request.channel.progress?.(passed);
+    this.notices.add(
+      () => screenFromServer(this.#call, this.#services, update),
+      (passed) => this.#call.request.channel.progress?.(passed),
+    );
   }
 
   notice(method: string, params: JsonObject): void {
@@ -58,8 +55,11 @@ export class Conversation {
       method === NOTICE.log
         ? isHeardAt(dialogue?.logLevel, params.level)
         : method === NOTICE.elicitationComplete;
-    const passed = isWanted && screenNotice(this.#call, this.#services, method, params);
-    if (passed) dialogue?.notify(method, passed);
+    if (!isWanted) return;
+    this.notices.add(
+      () => screenNotice(this.#call, this.#services, method, params),
+      (passed) => dialogue?.notify(method, passed),
+    );
   }
 
   /** Asked before each further step of a call that has waited. If not, `ending` says why. */
@@ -80,15 +80,18 @@ export class Conversation {
     if (!this.mayGoOn()) return noAnswer(BLOCKED);
     if (this.#open === MAX_OPEN_QUESTIONS) return noAnswer('Too many questions are open.');
 
-    const params = screen(call, services, question.params ?? {}, readResult);
+    this.#open++;
+    const name = await this.#nameFor(key);
+    const params = await screenFromServer(call, services, question.params ?? {});
+    this.#open--;
     if (!params) return this.#stop(blocked('The server asked for input, and a rule blocked that.'));
 
     const late = new AbortController();
     const timer = setTimeout(() => late.abort(), Math.min(QUESTION_MS, this.#timeLeft()));
     const givenUp = AbortSignal.any([withdrawn, cancelled, late.signal, services.stopping]);
-    const name = this.#nameFor(key);
     this.#open++;
-    const isRecorded = await (this.#recorded ??= recordWaiting(call, services));
+    const isRecorded =
+      !givenUp.aborted && (await (this.#recorded ??= recordWaiting(call, services)));
     const answer =
       isRecorded && !givenUp.aborted
         ? await dialogue.ask(name, { method: question.method, params }, givenUp)
@@ -100,7 +103,7 @@ export class Conversation {
 
     if (!this.mayGoOn()) return noAnswer(BLOCKED);
     return (
-      screenResponse(call, services, question, answer) ??
+      (await screenResponse(call, services, question, answer)) ??
       this.#stop(blocked("A rule blocked the answer to the server's question."))
     );
   }
@@ -145,9 +148,9 @@ export class Conversation {
   }
 
   /** The server's own name for a question is kept unless masking or a rule would touch it. */
-  #nameFor(key: string | undefined): string {
+  async #nameFor(key: string | undefined): Promise<string> {
     const passed =
-      key !== undefined && screen(this.#call, this.#services, { name: key }, readResult);
+      key !== undefined && (await screenFromServer(this.#call, this.#services, { name: key }));
     return passed && passed.name === key ? key : `input-${++this.#asked}`;
   }
 

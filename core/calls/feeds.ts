@@ -4,6 +4,7 @@ import { pauseAfter } from '../checks/announcements.ts';
 import { type JsonObject, objectOrEmpty, textOrNothing } from '../json/value.ts';
 import { isHeardAt, type LogLevel } from '../protocol/log-levels.ts';
 import { META, NOTICE } from '../protocol/messages.ts';
+import { NoticeQueue } from '../screening/notice-queue.ts';
 import type { Services } from '../services.ts';
 import { HANDSHAKE_MS, type Interests, listen } from '../upstream/listen.ts';
 import type { NoticeListener } from '../upstream/pending.ts';
@@ -118,13 +119,16 @@ export class Feeds {
       capabilities: capabilitiesFor(call.target.connector, request.capabilities),
       logLevel,
     });
+    const notices = new NoticeQueue();
     await listen(session, interests, {
       signal: AbortSignal.any([feed.ended.signal, outdated.signal]),
       onListening: feed.ready.resolve,
       onNotice(method, params) {
         if (!isWanted(request, method, params) || !check()) return;
-        const passed = screenNotice(call, services, method, withoutSubscriptionId(params));
-        if (passed) for (const listener of feed.listeners) listener(method, passed);
+        notices.add(
+          () => screenNotice(call, services, method, withoutSubscriptionId(params)),
+          (passed) => feed.listeners.forEach((listener) => listener(method, passed)),
+        );
       },
     });
   }

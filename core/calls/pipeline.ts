@@ -6,17 +6,12 @@ import { withHelp } from './help.ts';
 import { collectApproval, requireApproval } from './steps/approval.ts';
 import { authenticate, checkReadiness } from './steps/authenticate.ts';
 import { captureArguments } from './steps/capture.ts';
-import {
-  maskSecrets,
-  noteAcceptance,
-  prepareCredential,
-  requireAccount,
-} from './steps/credential.ts';
+import { noteAcceptance, prepareCredential, requireAccount } from './steps/credential.ts';
 import { dispatch } from './steps/dispatch.ts';
 import { limitRate } from './steps/limit.ts';
 import { record, writeIntent } from './steps/record.ts';
 import { checkAuthority, resolveTarget } from './steps/resolve.ts';
-import { applyArgumentRules, applyResultRules } from './steps/rules.ts';
+import { applyArgumentRules, screenResult } from './steps/rules.ts';
 import { serveToolSearch } from './steps/search.ts';
 import { awaitSandbox } from './steps/sandbox.ts';
 import { priceCall, reserveSpend } from './steps/spend.ts';
@@ -43,8 +38,7 @@ const STEPS: Step[] = [
   captureArguments,
   dispatch,
   noteAcceptance,
-  maskSecrets,
-  applyResultRules,
+  screenResult,
 ];
 
 /** Never rejects, and resolves only once the call's record is durable or the caller is refused. */

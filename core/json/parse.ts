@@ -1,8 +1,22 @@
 import { type Json, rawNumber } from './value.ts';
 
 /** For text that Sluice stored, or that a server sent: well inside what recursion can walk. */
-const DEFAULT_MAX_DEPTH = 512;
+export const DEFAULT_MAX_DEPTH = 512;
 const EXACT_DIGITS = 15;
+
+const codeOf = (char: string) => char.charCodeAt(0);
+export const QUOTE = codeOf('"');
+export const COMMA = codeOf(',');
+export const BACKSLASH = codeOf('\\');
+const OPEN_ARRAY = codeOf('[');
+const CLOSE_ARRAY = codeOf(']');
+const OPEN_OBJECT = codeOf('{');
+const CLOSE_OBJECT = codeOf('}');
+const MINUS = codeOf('-');
+const ZERO = codeOf('0');
+const NINE = codeOf('9');
+const IN_FRACTION = new Uint8Array(128);
+for (const char of '0123456789.eE+-') IN_FRACTION[codeOf(char)] = 1;
 
 export class NestingError extends Error {
   constructor(maxDepth: number) {
@@ -12,8 +26,15 @@ export class NestingError extends Error {
 
 /** Parses so that `JSON.stringify` gives every number back with the digits it came with. */
 export function parseJson(text: string, maxDepth = DEFAULT_MAX_DEPTH): Json {
-  // A reviver makes parsing several times slower, so it runs only where it can matter.
-  return JSON.parse(text, hasFragileNumber(text, maxDepth) ? keepDigits : undefined) as Json;
+  const scanner = new Scanner(text, maxDepth);
+  for (let mark = scanner.next(); mark; mark = scanner.next())
+    if (mark === QUOTE) scanner.at = closingQuote(text, scanner.at + 1) ?? text.length;
+  return parseScanned(text, scanner.fragileAt >= 0);
+}
+
+export function parseScanned(text: string, hasFragileNumber: boolean): Json {
+  // A reviver makes parsing ten times slower, so it runs only where it can matter.
+  return JSON.parse(text, hasFragileNumber ? keepDigits : undefined) as Json;
 }
 
 function keepDigits(_key: string, value: unknown, context?: { source?: string }): unknown {
@@ -23,32 +44,69 @@ function keepDigits(_key: string, value: unknown, context?: { source?: string })
     : value;
 }
 
-/** Also refuses deep nesting, before the parser has spent any memory on it. */
-function hasFragileNumber(text: string, maxDepth: number): boolean {
-  let depth = 0;
-  let digits = 0;
-  let fragile = false;
-  for (let at = 0; at < text.length; at++) {
-    const char = text[at] as string;
-    if (char >= '0' && char <= '9') {
-      if (++digits > EXACT_DIGITS || (char === '0' && text[at - 1] === '-')) fragile = true;
-      continue;
-    }
-    if (char === '"') at = endOfString(text, at);
-    else if (char === '{' || char === '[') depth++;
-    else if (char === '}' || char === ']') depth--;
-    else if (digits > 0 && (char === '.' || char === 'e' || char === 'E')) fragile = true;
-    if (depth > maxDepth) throw new NestingError(maxDepth);
-    digits = 0;
+/** Reads ahead of the parser, so that deep nesting is refused before it has cost any memory. */
+export class Scanner {
+  at = -1;
+  depth = 0;
+  /** Where the last number stood that a double would change. */
+  fragileAt = -1;
+  readonly #text: string;
+  readonly #maxDepth: number;
+
+  constructor(text: string, maxDepth: number) {
+    this.#text = text;
+    this.#maxDepth = maxDepth;
   }
-  return fragile;
+
+  /**
+   * Moves to the next bracket, comma or opening quote. A string is the caller's to step over.
+   * @returns its character code, or 0 at the end
+   */
+  next(): number {
+    const text = this.#text;
+    for (let at = this.at + 1; at < text.length; at++) {
+      const code = text.charCodeAt(at);
+      if (code === OPEN_ARRAY || code === OPEN_OBJECT) {
+        if (++this.depth > this.#maxDepth) throw new NestingError(this.#maxDepth);
+      } else if (code === CLOSE_ARRAY || code === CLOSE_OBJECT) {
+        this.depth--;
+      } else if (code !== QUOTE && code !== COMMA) {
+        if (code === MINUS || isDigit(code)) at = this.#endOfNumber(at) - 1;
+        continue;
+      }
+      this.at = at;
+      return code;
+    }
+    return 0;
+  }
+
+  #endOfNumber(start: number): number {
+    const text = this.#text;
+    let end = start + 1;
+    while (isDigit(text.charCodeAt(end))) end++;
+    const endOfInteger = end;
+    while (IN_FRACTION[text.charCodeAt(end)]) end++;
+    const isPlain = end === endOfInteger && end - start <= EXACT_DIGITS;
+    if (isPlain && text.charCodeAt(start) !== MINUS) return end;
+    const digits = text.slice(start, end);
+    if (digits !== String(Number(digits))) this.fragileAt = start;
+    return end;
+  }
 }
 
-function endOfString(text: string, opening: number): number {
-  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
-    let backslashes = 0;
-    while (text[at - 1 - backslashes] === '\\') backslashes++;
-    if (backslashes % 2 === 0) return at;
-  }
-  return text.length;
+function isDigit(code: number): boolean {
+  return code >= ZERO && code <= NINE;
+}
+
+/** @returns nothing if the string does not end before `limit` */
+export function closingQuote(text: string, from: number, limit = text.length): number | undefined {
+  for (let at = text.indexOf('"', from); at >= 0 && at < limit; at = text.indexOf('"', at + 1))
+    if (!isEscaped(text, at)) return at;
+  return undefined;
+}
+
+export function isEscaped(text: string, at: number): boolean {
+  let start = at;
+  while (start > 0 && text.charCodeAt(start - 1) === BACKSLASH) start--;
+  return (at - start) % 2 === 1;
 }

@@ -12,15 +12,17 @@ export function transform(
   }
   if (!isObject(value)) return changeLeaf(value);
 
-  let changed = false;
-  const entries = Object.entries(value);
-  for (const entry of entries) {
-    const [key, member] = entry;
-    if (changeKey) entry[0] = changeKey(key);
-    if (member !== undefined) entry[1] = transform(member, changeLeaf, changeKey);
-    changed ||= entry[0] !== key || entry[1] !== member;
+  let entries: [string, Json | undefined][] | undefined;
+  let index = 0;
+  for (const key of Object.keys(value)) {
+    const member = value[key];
+    const newKey = changeKey ? changeKey(key) : key;
+    const newMember = member === undefined ? member : transform(member, changeLeaf, changeKey);
+    if (newKey !== key || newMember !== member)
+      (entries ??= Object.entries(value))[index] = [newKey, newMember];
+    index++;
   }
-  return changed ? Object.fromEntries(entries) : value;
+  return entries ? Object.fromEntries(entries) : value;
 }
 
 /** For libraries that know only doubles. Never send the result on. */

@@ -18,9 +18,9 @@ interface SourceTextAccess {
 export const { rawJSON: rawNumber, isRawJSON: isRawNumber } = JSON as unknown as SourceTextAccess;
 
 export function isObject(value: unknown): value is JsonObject {
-  return (
-    typeof value === 'object' && value !== null && !Array.isArray(value) && !isRawNumber(value)
-  );
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return false;
+  // The lookup spares nearly every object a call into the engine.
+  return !('rawJSON' in value && isRawNumber(value));
 }
 
 export function objectOrEmpty(value: Json | undefined): JsonObject {

@@ -1,7 +1,14 @@
 // Which parts of a message the rules read. Each reader also writes: it returns the message with
 // whatever the visitor replaced, and shares the rest.
 import { foldKey } from '../json/fold-key.ts';
-import { isObject, type Json, type JsonObject, textOrNothing } from '../json/value.ts';
+import {
+  isObject,
+  type Json,
+  type JsonObject,
+  objectOrEmpty,
+  type RawNumber,
+  textOrNothing,
+} from '../json/value.ts';
 import { META } from '../protocol/messages.ts';
 
 export interface Field {
@@ -42,6 +49,8 @@ const RESULT_PARTS = new Map<string, Part>([
 /** Sluice or a library fills these, and a random trace id would now and then pass for a number. */
 const PROTOCOL_META = new Set<string>([META.serverInfo, 'traceparent']);
 
+const FORM_ACTIONS = new Set<Json | undefined>(['accept', 'decline', 'cancel']);
+
 /** For a result of any method, and for a progress update. */
 export const readResult: Reader = (result, visit) =>
   mapMembers(result, (value, key) => {
@@ -69,6 +78,25 @@ export const readParams: Reader = (params, visit) =>
     }
     return readData(value, visit, 'label', key);
   });
+
+/** Each field of a form counts as an argument of that name, however `content` is spelled. */
+const readFilledForm: Reader = (form, visit) => {
+  const read = ([key, value]: [string, Json | undefined]) => {
+    if (key === 'action' && FORM_ACTIONS.has(value)) return [key, value];
+    if (foldKey(key) === 'content') return [key, readParams({ arguments: value }, visit).arguments];
+    return [key, objectOrEmpty(readParams({ other: { [key]: value } }, visit).other)[key]];
+  };
+  return Object.fromEntries(Object.entries(form).map(read)) as JsonObject;
+};
+
+export const READERS = {
+  result: readResult,
+  error: readError,
+  params: readParams,
+  form: readFilledForm,
+};
+
+export type MessageKind = keyof typeof READERS;
 
 function isMedia({ type }: JsonObject): boolean {
   return type === 'image' || type === 'audio';
@@ -112,7 +140,7 @@ function readData(
   if (Array.isArray(value))
     return mapItems(value, (item) => readData(item, visit, kind, key, argument));
   if (!isObject(value))
-    return visit({ kind: 'scalar', text: JSON.stringify(value), argument, key }) ?? value;
+    return visit({ kind: 'scalar', text: scalarText(value), argument, key }) ?? value;
   return mapMembers(value, (member, name) => {
     if (kind === 'label' && key === '_meta' && PROTOCOL_META.has(name)) return member;
     visit({ kind: 'key', text: name, argument });
@@ -120,9 +148,17 @@ function readData(
   });
 }
 
+function scalarText(value: null | boolean | number | RawNumber): string {
+  return typeof value === 'object' && value ? value.rawJSON : String(value);
+}
+
 function mapItems(items: Json[], change: (item: Json) => Json): Json[] {
-  const changed = items.map(change);
-  return changed.every((item, index) => item === items[index]) ? items : changed;
+  let copy: Json[] | undefined;
+  items.forEach((item, index) => {
+    const changed = change(item);
+    if (changed !== item) (copy ??= [...items])[index] = changed;
+  });
+  return copy ?? items;
 }
 
 function mapMembers(object: JsonObject, change: (value: Json, key: string) => Json): JsonObject {

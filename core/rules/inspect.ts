@@ -5,10 +5,10 @@ import { Budget, MAX_SEARCHES } from './budget.ts';
 import { type CompiledRule, whole } from './compile.ts';
 import type { Field, Reader } from './fields.ts';
 import type { Rule, RuleAction } from './model.ts';
-import type { Pattern } from './pattern.ts';
 import { redact, type Redaction } from './redact.ts';
 import type { Level } from './rulebook.ts';
 import { matchesIn, type Span } from './search.ts';
+import { append, sift, type Suspects } from './sift.ts';
 
 export interface Verdict {
   /** The first rule that blocks, else the first that redacts, else the first that detects. */
@@ -19,15 +19,18 @@ export interface Verdict {
   message?: JsonObject;
 }
 
-type Suspects = Map<Pattern, Field[]>;
 type Match = [field: Field, span: Span];
 
 /** @returns nothing if no rule matches */
-export function inspect(message: JsonObject, read: Reader, levels: Level[]): Verdict | undefined {
+export function inspect(
+  message: JsonObject,
+  read: Reader,
+  levels: Level[],
+  budget = new Budget(),
+): Verdict | undefined {
   const fields: Field[] = [];
   read(message, (field) => void fields.push(field));
   const suspects = sift(fields, levels);
-  const budget = new Budget();
   const redactions = new Map<Field, Redaction[]>();
   const first: Partial<Record<RuleAction, Rule>> = {};
 
@@ -67,23 +70,6 @@ export function inspect(message: JsonObject, read: Reader, levels: Level[]): Ver
   return { rule: first.redact, action: 'redact', message: redacted };
 }
 
-/** For each pattern, the fields that are worth a search. */
-function sift(fields: Field[], levels: Level[]): Suspects {
-  const suspects: Suspects = new Map();
-  if (!levels.some(({ sieve }) => sieve)) return suspects;
-  for (const field of fields) {
-    if (field.kind === 'argument') continue;
-    const bytes = Buffer.from(field.text);
-    for (const { sieve } of levels) {
-      for (const pattern of sieve?.suspects(bytes) ?? []) {
-        // The patterns of `secrets` may be in more than one level.
-        if (suspects.get(pattern)?.at(-1) !== field) append(suspects, pattern, field);
-      }
-    }
-  }
-  return suspects;
-}
-
 /** Spares the usual rule, which has nothing to look at, the cost of starting to look. */
 function mayMatch({ find, patterns }: CompiledRule, fields: Field[], suspects: Suspects): boolean {
   return (
@@ -120,10 +106,4 @@ function* matchesOf(
 
 function isArgumentString({ kind, argument }: Field): boolean {
   return kind === 'string' && argument !== undefined;
-}
-
-function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
-  const list = lists.get(key);
-  if (list) list.push(item);
-  else lists.set(key, [item]);
 }

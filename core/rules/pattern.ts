@@ -16,10 +16,23 @@ export interface Pattern {
 }
 
 /** Quoted text, escapes and classes, in which `*`, `+` and `{` stand for themselves. */
-const LITERALS = /\\Q.*?(?:\\E|$)|\\.|\[\^?\]?(?:\[:\^?[a-z]+:\]|\\.|[^\]])*\]/gs;
+const LITERALS = /\\Q.*?(?:\\E|$)|\\[pP]\{[^}]*\}|\\.|\[\^?\]?(?:\[:\^?[a-z]+:\]|\\.|[^\]])*\]/gs;
 
 export function repeatsWithoutBound(source: string): boolean {
   return /[*+]|\{\d+,\}/.test(source.replace(LITERALS, '_'));
+}
+
+const LITERAL_OR_ANCHOR = new RegExp(`${LITERALS.source}|[$^]`, 'gs');
+const AT_EACH_LINE = new Map([
+  ['^', '(?m:^)'],
+  ['\\A', '(?m:^)'],
+  ['$', '(?m:$)'],
+  ['\\z', '(?m:$)'],
+]);
+
+/** A pattern that matches a text will then also match it as one of several lines. */
+export function anchoredAtLines(source: string): string {
+  return source.replace(LITERAL_OR_ANCHOR, (part) => AT_EACH_LINE.get(part) ?? part);
 }
 
 export function compilePattern(source: string): Pattern {

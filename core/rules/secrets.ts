@@ -91,6 +91,7 @@ export const SECRET_PATTERNS = [
 
 /** An object's member is an assignment too, though its name and value are never one text. */
 export function isSecretMember(key: string, value: string): boolean {
+  if (value.length < SHORTEST_VALUE) return false;
   const name = ENDS_IN_NAME.exec(key.slice(-LONGEST_NAME))?.[0];
   return (
     name !== undefined &&

@@ -1,5 +1,5 @@
 import RE2 from 're2';
-import type { Pattern } from './pattern.ts';
+import { anchoredAtLines, type Pattern } from './pattern.ts';
 import { WINDOW_BYTES } from './search.ts';
 
 /** A ceiling for the automaton and the states that it caches, not an allocation. */
@@ -12,7 +12,7 @@ export class Sieve {
 
   constructor(patterns: Pattern[]) {
     this.#patterns = [...new Set(patterns)];
-    const sources = this.#patterns.map(({ source }) => source);
+    const sources = this.#patterns.map(({ source }) => anchoredAtLines(source));
     try {
       this.#set = new RE2.Set(sources, 'u', { maxMem: SIEVE_MEMORY });
     } catch {
@@ -20,7 +20,7 @@ export class Sieve {
     }
   }
 
-  /** The patterns that a search of this text may find. */
+  /** The patterns that a search may find in this text, or in any of several that line breaks join. */
   suspects(bytes: Buffer): Pattern[] {
     const found = this.#set?.match(bytes);
     if (!found) return this.#patterns;

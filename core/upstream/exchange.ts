@@ -1,12 +1,15 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import { StringDecoder } from 'node:string_decoder';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import type { Dispatcher } from 'undici';
+import { type Eventually, InOrder } from '../eventually.ts';
 import { FairShare } from '../fair-share.ts';
 import { endOfTurn } from '../turn.ts';
 import { type HttpReply, networkFailure, UpstreamFailure } from './failure.ts';
 
 const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
-const utf8 = new TextDecoder();
+const BYTE_ORDER_MARK = '\ufeff';
 
 /** Where a server is, and all that Sluice sends it besides the protocol's own headers. */
 export interface Endpoint {
@@ -37,11 +40,14 @@ export class Exchange implements Dispatcher.DispatchHandler {
   onEventStream: (() => void) | undefined;
 
   readonly #outcome = Promise.withResolvers<HttpReply>();
-  readonly #onEvent: ((event: EventSourceMessage) => void) | undefined;
+  readonly #onEvent: ((event: EventSourceMessage) => Eventually<void>) | undefined;
   #controller: Dispatcher.DispatchController | undefined;
   #abortReason: UpstreamFailure | undefined;
   #status = 0;
-  #chunks: Buffer[] = [];
+  /** Decoded as it arrives, since a large body in one go would hold up other calls. */
+  #body = '';
+  readonly #decoder = new StringDecoder();
+  #events: InOrder | undefined;
   #heldBytes = 0;
   #feedEvents: ((chunk: Buffer) => void) | undefined;
   #deadline: NodeJS.Timeout | undefined;
@@ -49,7 +55,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   constructor(
     endpoint: Endpoint,
     request: HttpRequest,
-    onEvent?: (event: EventSourceMessage) => void,
+    onEvent?: (event: EventSourceMessage) => Eventually<void>,
   ) {
     this.reply = this.#outcome.promise;
     this.#onEvent = onEvent;
@@ -97,10 +103,12 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
     const decoder = new TextDecoder();
     const share = new FairShare();
+    const inOrder = (this.#events = new InOrder());
     const events = createParser({
       onEvent: (event) => {
         this.#heldBytes = 0;
-        this.#onEvent?.(event);
+        const reading = inOrder.run(() => this.#onEvent?.(event));
+        if (reading) this.#pauseUntil(reading);
       },
       onId: (id) => (this.lastEventId = id),
       onRetry: (retryMs) => (this.retryMs = retryMs),
@@ -118,34 +126,43 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.#heldBytes += chunk.length;
     if (this.#heldBytes > MAX_MESSAGE_BYTES) this.#abortAsTooLarge();
     else if (this.#feedEvents) this.#feedEvents(chunk);
-    else this.#chunks.push(chunk);
+    else this.#body += this.#decoder.write(chunk);
   }
 
   onResponseEnd(): void {
-    const [first, second] = this.#chunks;
-    const body = first ? utf8.decode(second ? Buffer.concat(this.#chunks) : first) : '';
-    this.#end();
+    const text = this.#body + this.#decoder.end();
+    const body = text.startsWith(BYTE_ORDER_MARK) ? text.slice(1) : text;
     const reply = { status: this.#status, headers: this.headers, body };
-    void endOfTurn().then(() => this.#outcome.resolve(reply));
+    this.#end();
+    const read = this.#events?.pending?.then(endOfTurn) ?? endOfTurn();
+    read.then(() => this.#outcome.resolve(reply), this.#outcome.reject);
   }
 
   onResponseError(_: unknown, error: Error): void {
     this.#end();
-    this.#outcome.reject(networkFailure(error, this.sent));
+    const fail = () => this.#outcome.reject(networkFailure(error, this.sent));
+    // An answer that came whole before the connection broke still counts.
+    if (this.#events?.pending) this.#events.pending.then(fail, fail);
+    else fail();
   }
 
   #end(): void {
     this.ended = true;
-    this.#chunks = [];
+    this.#body = '';
     clearTimeout(this.#deadline);
   }
 
   /** TCP then holds a flooding server back, and the process has time for everyone else. */
   #pauseFor(ms: number): void {
-    const controller = this.#controller;
-    if (ms === 0 || this.ended || !controller || controller.paused) return;
-    controller.pause();
-    setTimeout(() => this.ended || controller.resume(), ms);
+    if (ms > 0 && !this.#controller?.paused) this.#pauseUntil(sleep(ms));
+  }
+
+  #pauseUntil(done: Promise<void>): void {
+    if (!this.ended) this.#controller?.pause();
+    done.then(
+      () => this.ended || this.#controller?.resume(),
+      (failure: UpstreamFailure) => this.abort(failure),
+    );
   }
 
   #abortAsTooLarge(): void {

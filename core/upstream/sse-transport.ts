@@ -3,7 +3,7 @@ import { Exchange } from './exchange.ts';
 import { statusFailure, unknownSessionFailure, UpstreamFailure } from './failure.ts';
 import {
   type Delivery,
-  parseMessages,
+  readMessages,
   type SessionStream,
   type Transport,
   type TransportOwner,
@@ -27,8 +27,8 @@ export class SseTransport implements Transport {
       endpoint,
       { method: 'GET', headers: { accept: 'text/event-stream' } },
       ({ event, data }) => {
-        if (event === 'endpoint') announced.resolve(data);
-        else for (const message of parseMessages(data)) this.#owner.receive(message);
+        if (event === 'endpoint') return announced.resolve(data);
+        return readMessages(data, (message) => this.#owner.receive(message));
       },
     );
     this.#stream = stream;

@@ -1,3 +1,4 @@
+import { andThen, type Eventually } from '../eventually.ts';
 import { isObject, type JsonObject } from '../json/value.ts';
 import { Exchange } from './exchange.ts';
 import {
@@ -11,6 +12,7 @@ import { resumeStream } from './resume.ts';
 import {
   type Delivery,
   parseMessages,
+  readMessages,
   type SessionStream,
   type Transport,
   type TransportOwner,
@@ -44,26 +46,27 @@ export class StreamableTransport implements Transport {
     let answered = message.method === undefined || message.id === undefined;
     const receive = (text: string) => {
       if (isHandshake) this.sessionId = exchange.headers['mcp-session-id']?.toString();
-      for (const received of parseMessages(text)) {
+      return readMessages(text, (received) => {
         // An error that names no request can only be about the one in this POST.
         if (received.error && (received.id ?? null) === null) received.id = message.id;
         answered ||= received.id === message.id && received.method === undefined;
         this.#owner.receive(received, message.id);
-      }
+      });
     };
     const exchange = this.#post(message, headers, receive);
 
     const readBody = (reply: HttpReply) => {
       if (reply.status >= 300 && !isAnswerTo(message, reply)) throw statusFailure(reply);
-      if (reply.body) receive(reply.body);
-      if (!answered) throw unanswered(reply);
+      return andThen(reply.body ? receive(reply.body) : undefined, () => {
+        if (!answered) throw unanswered(reply);
+      });
     };
     const readReply = (reply: HttpReply) =>
       reply.status < 400 || !this.sessionId
         ? readBody(reply)
         : this.#checkSession(reply).then((verdict) => {
             if (verdict === 'unknown') throw unknownSessionFailure(reply);
-            readBody(reply);
+            return readBody(reply);
           });
     const resume = async (failure: UpstreamFailure) => {
       const wasCutOff = failure.kind === 'unreachable' || failure.kind === 'protocol';
@@ -87,9 +90,9 @@ export class StreamableTransport implements Transport {
       last && !last.exchange.isEventStream && performance.now() - last.openedAt < pauseMs;
     if (last && (!last.exchange.ended || wasJustRefused)) return last;
 
-    const exchange = this.#get((text) => {
-      for (const message of parseMessages(text)) this.#owner.receive(message);
-    });
+    const exchange = this.#get((text) =>
+      readMessages(text, (message) => this.#owner.receive(message)),
+    );
     const ended = exchange.reply.then(async (reply) => {
       stream.isTaken = reply.status === 409;
       // To a GET, 404 may only mean that the server has no route for it.
@@ -136,7 +139,7 @@ export class StreamableTransport implements Transport {
   #post(
     message: JsonObject,
     headers: Record<string, string>,
-    receive: (text: string) => void,
+    receive: (text: string) => Eventually<void>,
   ): Exchange {
     return new Exchange(
       this.#owner.endpoint,
@@ -154,7 +157,7 @@ export class StreamableTransport implements Transport {
     );
   }
 
-  #get(receive: (text: string) => void, lastEventId?: string): Exchange {
+  #get(receive: (text: string) => Eventually<void>, lastEventId?: string): Exchange {
     const headers = {
       ...this.#owner.versionHeader(),
       ...(this.sessionId && { 'mcp-session-id': this.sessionId }),

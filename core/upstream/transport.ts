@@ -1,7 +1,11 @@
+import type { Eventually } from '../eventually.ts';
 import { NestingError, parseJson } from '../json/parse.ts';
+import { parseInSlices } from '../json/parse-in-slices.ts';
 import { isObject, type Json, type JsonObject } from '../json/value.ts';
 import type { Endpoint, Exchange } from './exchange.ts';
 import { type HttpReply, UpstreamFailure } from './failure.ts';
+
+const MAX_REFUSAL_LENGTH = 256 * 1024;
 
 export type TransportName = 'http' | 'sse';
 
@@ -49,12 +53,34 @@ export interface TransportOwner {
   lose(failure?: UpstreamFailure): void;
 }
 
-/** Servers of 2025-03-26 may send several messages as one array. */
+/** Hands over each message of a text. A large text is parsed in slices, and so takes a while. */
+export function readMessages(text: string, take: (message: JsonObject) => void): Eventually<void> {
+  const takeAll = (parsed: Json) => messagesIn(parsed).forEach((message) => take(message));
+  const parsed = orNull(text, parseInSlices);
+  return parsed instanceof Promise
+    ? parsed.catch(nullUnlessTooDeep).then(takeAll)
+    : takeAll(parsed);
+}
+
+/** For the body of a refusal. One that is large is taken for no message at all. */
 export function parseMessages(text: string): JsonObject[] {
+  return text.length > MAX_REFUSAL_LENGTH ? [] : messagesIn(orNull(text, parseJson));
+}
+
+/** Servers of 2025-03-26 may send several messages as one array. */
+function messagesIn(parsed: Json): JsonObject[] {
+  return (Array.isArray(parsed) ? parsed : [parsed]).filter(isObject);
+}
+
+function orNull<Parsed>(text: string, parse: (text: string) => Parsed): Parsed | null {
   try {
-    return [parseJson(text)].flat().filter(isObject);
+    return parse(text);
   } catch (error) {
-    if (!(error instanceof NestingError)) return [];
-    throw new UpstreamFailure('too_large', `The server's ${error.message}.`, true);
+    return nullUnlessTooDeep(error);
   }
+}
+
+function nullUnlessTooDeep(error: unknown): null {
+  if (!(error instanceof NestingError)) return null;
+  throw new UpstreamFailure('too_large', `The server's ${error.message}.`, true);
 }

@@ -2,11 +2,15 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { canonicalJson } from '../../core/json/canonical.ts';
 import { NestingError, parseJson } from '../../core/json/parse.ts';
+import { parseInSlices, parsing } from '../../core/json/parse-in-slices.ts';
 import { transform, withPlainNumbers } from '../../core/json/transform.ts';
+import { writeInSlices, writing } from '../../core/json/write-in-slices.ts';
 
 const number = fc.stringMatching(/^-?(0|[1-9]\d{0,24})(\.\d{1,20})?([eE][+-]?\d{1,3})?$/);
 // Full of what could throw the scanner off.
-const text = fc.string({ unit: fc.constantFrom('"', '\\', '[', '{', ']', '1.0', '-0', 'e', '😀') });
+const text = fc.string({
+  unit: fc.constantFrom('"', '\\', '[', '{', ']', ',', ':', '1.0', '-0', 'e', '😀', '\0', '\ud800'),
+});
 
 /** JSON text as `JSON.stringify` lays it out, with numbers in every spelling. */
 const { source } = fc.letrec((tie) => ({
@@ -55,6 +59,8 @@ test('the nesting limit is exact, whatever brackets the strings hold', async () 
     const depth = depthOf(JSON.parse(json));
     expect(() => parseJson(json, depth)).not.toThrow();
     expect(() => parseJson(json, depth - 1)).toThrow(NestingError);
+    expect(() => stepsOf(parsing(json, depth, 8))).not.toThrow();
+    expect(() => stepsOf(parsing(json, depth - 1, 8))).toThrow(NestingError);
   });
 });
 
@@ -63,6 +69,85 @@ test('text that is cut off is a syntax error', async () => {
     const json = `[${inner}]`;
     expect(() => parseJson(json.slice(0, at % json.length))).toThrow(SyntaxError);
   });
+});
+
+const pieces = fc.integer({ min: 8, max: 40 });
+
+/** Does the work in one go. */
+function stepsOf(work) {
+  for (let steps = 0; ; steps++) {
+    const { done, value } = work.next();
+    if (done) return { steps, value };
+  }
+}
+
+function outcomeOf(parse) {
+  try {
+    return JSON.stringify(parse());
+  } catch (error) {
+    return error.name;
+  }
+}
+
+test('in slices, a text is parsed or refused as it is in one go, wherever it is damaged', async () => {
+  const insert = fc.constantFrom(
+    '',
+    ' ',
+    '\n'.repeat(50),
+    ...'",:[]{}\\1-.'.split(''),
+    '"":0,',
+    '\u00a0',
+  );
+  const edits = fc.array(fc.tuple(fc.nat(), fc.nat(1), insert), { maxLength: 2 });
+  const same = (json, changes, piece) => {
+    for (const [at, removed, added] of changes)
+      json = json
+        .split('')
+        .toSpliced(at % (json.length + 1), removed, added)
+        .join('');
+    expect(outcomeOf(() => stepsOf(parsing(json, 512, piece)).value)).toBe(
+      outcomeOf(() => parseJson(json)),
+    );
+  };
+  await fc.assert(
+    fc.property(
+      source.filter((json) => !json.includes('\\\\":')),
+      edits,
+      pieces,
+      same,
+    ),
+    { numRuns: 3_000 },
+  );
+});
+
+test('in slices, a value is written as it is in one go, also inside another', async () => {
+  await holds(source, pieces, (json, piece) => {
+    const value = parseJson(json);
+    for (const whole of [value, { gone: undefined, value, too: undefined }, [[value], value]])
+      expect(Buffer.concat(stepsOf(writing(whole, piece)).value).toString()).toBe(
+        JSON.stringify(whole),
+      );
+  });
+});
+
+test.each(
+  Object.entries({
+    'one string': 'é"\\😀'.repeat(200_000),
+    backslashes: '\\'.repeat(1_000_000),
+    rows: Array.from({ length: 30_000 }, (_, id) => ({ id, note: 'of one customer' })),
+    numbers: Array.from({ length: 300_000 }, (_, index) => index % 1000),
+    members: Object.fromEntries(
+      Array.from({ length: 40_000 }, (_, id) => [`${id}`.padEnd(20), id]),
+    ),
+    nesting: Array.from({ length: 200 }).reduce((inner) => ['x'.repeat(5_000), inner], 0),
+  }),
+)('a megabyte of %s is read and written in many small steps', async (_, value) => {
+  const json = JSON.stringify(value);
+  expect(stepsOf(parsing(json, 512)).steps).toBeGreaterThan(20);
+  expect(stepsOf(writing(value)).steps).toBeGreaterThan(20);
+  expect(Buffer.concat(await writeInSlices(await parseInSlices(json))).toString() === json).toBe(
+    true,
+  );
 });
 
 test('the canonical form loses nothing, and is its own canonical form', async () => {

@@ -211,6 +211,48 @@ describe('results', () => {
   });
 });
 
+describe('a large message', () => {
+  const FILLER = 'é "quoted"\n\u2028'.repeat(10_000);
+
+  test.each(ERAS)('is redacted both ways, and otherwise passes whole (%s)', async (era) => {
+    const rows = (card) => Array.from({ length: 5_000 }, (_, id) => ({ id, card }));
+    respond = ({ note }) => ({
+      ...textResult(note + CARD),
+      structuredContent: { rows: rows(CARD) },
+    });
+    const { result } = await wireClient(sluice, KEY, { era }).call('crm__lookup-customer', {
+      note: `EMP-1234${FILLER}`,
+    });
+    expect(upstream.calls.at(-1).arguments.note === `[redacted:staff-ids]${FILLER}`).toBe(true);
+    expect(result.content[0].text === `[redacted:staff-ids]${FILLER}${MARK}`).toBe(true);
+    expect(result.structuredContent.rows).toEqual(rows(MARK));
+    expect(await lastRecord()).toMatchObject({ outcome: 'succeeded', rule: 'staff-ids' });
+  });
+
+  test('is blocked both ways', async () => {
+    const text = `${FILLER}TOP SECRET`;
+    expect((await lookUp(textResult('fine'), { text })).error).toEqual(BLOCKED);
+    expect(await lastRecord()).toMatchObject({ outcome: 'rejected', rule: 'classified' });
+    expect((await lookUp(textResult(text))).error).toEqual(BLOCKED);
+    expect(await lastRecord()).toMatchObject({ outcome: 'failed', rule: 'classified' });
+  });
+
+  test('is overtaken by no small one', async () => {
+    respond = (_args, { progress }) => {
+      [FILLER + CARD, 'small'].forEach((message, at) => progress({ progress: at, message }));
+      return textResult(FILLER);
+    };
+    const { notifications, result, error } = await agent.send('tools/call', {
+      name: 'crm__lookup-customer',
+      _meta: { progressToken: 1 },
+    });
+    expect(error).toBeUndefined();
+    const endings = notifications.map(({ params }) => params.message.slice(-MARK.length));
+    expect(endings).toEqual([MARK, 'small']);
+    expect(result.content[0].text === FILLER).toBe(true);
+  });
+});
+
 test.each([
   [AWS_KEY, CARD, 'card-numbers'],
   ['EMP-1234', AWS_KEY, 'staff-ids'],

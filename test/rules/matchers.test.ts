@@ -85,6 +85,16 @@ describe('secrets', () => {
   });
 });
 
+test.each([
+  [String.raw`\d`, '٣', '3'],
+  [String.raw`\w`, 'é', 'e'],
+  [String.raw`\s`, '\u00A0', ' '],
+  [String.raw`é\b`, 'é ', 'éa'],
+])('%s goes by ASCII alone', (regex, passed, blocked) => {
+  const actionOn = (text) => onText([rule('r', 'block', { regex })], text).action;
+  expect([passed, blocked].map(actionOn)).toEqual([undefined, 'block']);
+});
+
 describe('maxLength', () => {
   test('cuts to the limit in whole characters, and marks the cut', async () => {
     await fc.assert(

@@ -19,10 +19,13 @@ export function keyedAgent(name, team, fields) {
   return { name, team, key, policy: ['*'], approvalWaitSeconds: 0, ...fields };
 }
 
-export async function applyOrganization(sluice, organization) {
+export async function applyOrganization(sluice, organization, env) {
   await using folder = await mkdtempDisposable(join(tmpdir(), 'sluice-rules-'));
   const file = join(folder.path, 'organization.yaml');
   await writeFile(file, stringify(organization));
-  const { code, stdout, stderr } = await sluice.command(['config:apply', file], { AGENT_KEY: KEY });
+  const { code, stdout, stderr } = await sluice.command(['config:apply', file], {
+    AGENT_KEY: KEY,
+    ...env,
+  });
   if (code !== 0) throw new Error(stdout + stderr);
 }

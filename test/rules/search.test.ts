@@ -117,6 +117,20 @@ describe('windows', () => {
   });
 });
 
+test('fields that go through the sieve together are each matched as they are alone', async () => {
+  const fields = fc.array(fc.oneof(texts, fc.constantFrom('a', '', 'a'.repeat(3_000))));
+  const inRe2 = (source) => source.replace(/^\^/, '\\A').replace(/\$$/, '\\z');
+  await fc.assert(
+    fc.property(sources, fields, fc.boolean(), (source, values, isSpelledOut) => {
+      const rules = [rule('r', 'block', { regex: isSpelledOut ? inRe2(source) : source })];
+      expect(onResult(rules, { values }).action === 'block').toBe(
+        values.some((text) => new RegExp(source, 'u').test(text)),
+      );
+    }),
+    { numRuns: 500 },
+  );
+});
+
 describe('redaction', () => {
   const redacting = (all) => all.map((regex, index) => rule(`R${index}`, 'redact', { regex }));
   const outsideMarkers = (text) => text.split(/\[redacted:R\d\]/);
@@ -166,6 +180,15 @@ describe('redaction', () => {
 describe('budgets', () => {
   const strings = (count) => ({ items: Array.from({ length: count }, () => 'fine') });
   const never = (action) => [rule('never', action, { regex: 'absent' })];
+
+  test('allow 8,388,608 characters read, and 4 more for each one inspected', () => {
+    const budget = new Budget();
+    budget.inspect(10);
+    budget.read(8_388_608 + 40);
+    expect(budget.takeSearch()).toBe(true);
+    budget.read(1);
+    expect(budget.takeSearch()).toBe(false);
+  });
 
   test('the string after the 100,000th argument string counts as matching', () => {
     expect(onArguments(never('block'), strings(100_000)).action).toBeUndefined();

@@ -1,7 +1,6 @@
 import { askForAccount } from '../../accounts/ask.ts';
 import { secretsOfGrant } from '../../connectors/credentials.ts';
 import { challengeOf, refusesCredential } from '../../connectors/probe.ts';
-import type { Json } from '../../json/value.ts';
 import { type Grant, usesOAuth, usesOwnAccounts } from '../../oauth/model.ts';
 import type { Services } from '../../services.ts';
 import { UpstreamFailure } from '../../upstream/failure.ts';
@@ -82,24 +81,10 @@ export async function noteRefusal(
 export const noteAcceptance: Step = ({ credential: { grant } }, { grants }) =>
   grant?.refused && grants.noteRefused(grant, false).then(() => undefined);
 
-export const maskSecrets: Step = (call, services) => {
-  const { response } = call;
-  if (!response) return undefined;
-  const { result, error } = response.answer;
-  response.answer = error
-    ? { error: masked(call, services, error) }
-    : { result: masked(call, services, result) };
-  return undefined;
-};
-
-export function masked<Value extends Json>(
-  { credential, target: { connector } }: Call,
-  { grants }: Services,
-  value: Value,
-): Value {
-  const hidden = credential.mask.json(value);
+export function masksOf({ credential, target: { connector } }: Call, { grants }: Services): Mask[] {
+  const masks = credential.mask.secrets.length > 0 ? [credential.mask] : [];
   // While the call ran, the server may have seen newer tokens on other calls.
   const latest = credential.grant && grants.held(connector, credential.grant.person);
-  if (!latest || latest.tokens.access === credential.grant?.tokens.access) return hidden;
-  return new Mask(secretsOfGrant(latest)).json(hidden);
+  if (!latest || latest.tokens.access === credential.grant?.tokens.access) return masks;
+  return [...masks, new Mask(secretsOfGrant(latest))];
 }

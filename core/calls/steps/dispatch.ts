@@ -21,6 +21,7 @@ export const dispatch: Step = async (call, services) => {
   const conversation = new Conversation(call, services);
   try {
     const answer = await converse(call, services, conversation);
+    if (conversation.notices.pending) await conversation.notices.pending;
     noteAnswered(call, services);
     if (answer.error) checkIfMisunderstood(call, services, answer.error);
     call.response = conversation.ending ?? completed(answer);

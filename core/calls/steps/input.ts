@@ -2,14 +2,13 @@
 import { hasWholeConnector, mayCall, verdictOn } from '../../access/grants.ts';
 import type { Agent } from '../../access/model.ts';
 import type { Connector } from '../../connectors/model.ts';
+import { andThen, type Eventually } from '../../eventually.ts';
 import type { JsonObject } from '../../json/value.ts';
 import { usesOwnAccounts } from '../../oauth/model.ts';
 import { NOTICE } from '../../protocol/messages.ts';
 import { carriedCapabilities } from '../../protocol/questions.ts';
-import { readError, type Reader, readResult } from '../../rules/fields.ts';
 import type { Services } from '../../services.ts';
 import { type Call, CONVERSATION_MS } from '../call.ts';
-import { masked } from './credential.ts';
 import { screenFromServer } from './rules.ts';
 
 /** Any server may ask a person. A model's time and a list of folders take an admin's consent. */
@@ -23,29 +22,17 @@ export function capabilitiesFor(
   );
 }
 
-/**
- * Masks a message from the server and applies the result rules.
- * @returns nothing if a rule blocks it
- */
-export function screen(
-  call: Call,
-  services: Services,
-  message: JsonObject,
-  read: Reader,
-): JsonObject | undefined {
-  return screenFromServer(call, services, masked(call, services, message), read);
-}
-
+/** @returns nothing if a rule blocks it */
 export function screenNotice(
   call: Call,
   services: Services,
   method: string,
   params: JsonObject,
-): JsonObject | undefined {
-  if (method !== NOTICE.log) return screen(call, services, params, readResult);
+): Eventually<JsonObject | undefined> {
+  if (method !== NOTICE.log) return screenFromServer(call, services, params);
   const { level, ...entry } = params;
-  const passed = screen(call, services, entry, readError);
-  return passed && { level, ...passed };
+  const screened = screenFromServer(call, services, entry, 'error');
+  return andThen(screened, (passed) => passed && { level, ...passed });
 }
 
 /** A person may take minutes to answer, and an admin may have acted meanwhile. */

@@ -1,33 +1,16 @@
 import { readParams, readResult } from '../../../core/rules/fields.ts';
 import { inspect } from '../../../core/rules/inspect.ts';
 import { levelsOf } from '../../../core/rules/rulebook.ts';
-import { rule } from '../../rules/engine.ts';
 import { applyOrganization, KEY, keyedAgent } from '../../rules/organization.ts';
 import { doorUrl } from '../../support/agent.ts';
 import { startSluice } from '../../support/sluice.ts';
 import { startEchoServer } from '../echo-server.ts';
 import { echoLoad } from '../load.ts';
-import { median, printTable, seededRandom, seededText, withSpread } from '../scenario.ts';
+import { median, printTable, seededText, withSpread } from '../scenario.ts';
+import { seededRules } from '../seeded-rules.ts';
 
 const ROUNDS = 3;
 const MIB = 1024 * 1024;
-
-/** `secrets: true`, then patterns of the kinds that people write, around words from the seed. */
-function seededRules(count) {
-  const words = seededText(4_000, seededRandom()).match(/\w{6,}/g);
-  const shapes = [
-    (word) => ['redact', String.raw`\b${word.toUpperCase()}-[0-9]{6,12}\b`],
-    (word) => ['block', String.raw`(?i)drop\s{1,20}${word}`],
-    (word) => ['redact', String.raw`[\w.]{1,64}@${word}\.example`],
-    (word) => ['detect', String.raw`(?i)\b${word}.{0,40}confidential`],
-    () => ['redact', String.raw`\b[0-9]{13,19}\b`],
-  ];
-  return Array.from({ length: count }, (_, index) => {
-    if (index === 0) return rule(`secrets-${count}`, 'redact', { secrets: true });
-    const [action, regex] = shapes[index % shapes.length](words[index]);
-    return rule(`rule-${count}-${index}`, action, { regex });
-  });
-}
 
 export default async function rules() {
   timeDecisions();
