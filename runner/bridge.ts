@@ -4,6 +4,7 @@ import type { Readable, Writable } from 'node:stream';
 import { parseJson } from '../core/json/parse.ts';
 import { isObject, type Json, type JsonObject, objectOrEmpty } from '../core/json/value.ts';
 import { Audience } from './audience.ts';
+import { answeredId, resultIn } from './edges.ts';
 import { lineReader, type LongLine, longLineNote, outputOf } from './lines.ts';
 import { collectIfDue } from './memory.ts';
 import type { Emit } from './protocol.ts';
@@ -24,10 +25,8 @@ const CALLS = new Set<unknown>([
 /** Not roots, which a server keeps and would use for the next caller. */
 const QUESTIONS = new Set<unknown>(['elicitation/create', 'sampling/createMessage']);
 const MAX_OPEN_QUESTIONS = 16;
-/** The id of an answer, where it stands first or last, as every SDK puts it. */
-const LEADING_ID = /^\s*\{\s*(?:"jsonrpc"\s*:\s*"2\.0"\s*,\s*)?"id"\s*:\s*(\d+)/;
-const TRAILING_ID = /[,{]\s*"id"\s*:\s*(\d+)\s*(?:,\s*"jsonrpc"\s*:\s*"2\.0"\s*)?\}\s*$/;
-const OWN_REQUEST = /^\s*\{[^{]*"(method|params)"\s*:/;
+/** A shorter line costs less to parse than to send in parts. */
+const LARGE_BYTES = 16 * 1024;
 
 export interface Caller {
   /** Empty if nothing says who it is. It then gets none of the server's questions and logs. */
@@ -35,6 +34,8 @@ export interface Caller {
   /** Gets what the server sends before its answer. */
   hear(message: JsonObject): void;
   answer(response: JsonObject): void;
+  /** Takes a large answer as the parts of its text, in place of `answer`. */
+  answerAsText?(parts: Buffer[]): void;
   answerTooLarge(bytes: number): void;
 }
 
@@ -118,7 +119,9 @@ export class Bridge {
     this.#write(answer);
   }
 
-  #read(line: string): void {
+  #read(bytes: Buffer): void {
+    if (bytes.length >= LARGE_BYTES && this.#deliverAsText(bytes)) return;
+    const line = bytes.toString();
     const messages = messagesIn(line);
     if (messages.length === 0) this.#emit(outputOf(line));
     for (const message of messages) {
@@ -129,15 +132,23 @@ export class Bridge {
   }
 
   #readLong({ bytes, head, tail }: LongLine): void {
-    const id = Number((LEADING_ID.exec(head) ?? TRAILING_ID.exec(tail))?.[1]);
-    // The server numbers its own requests, so such an id would be some other caller's.
-    if (!OWN_REQUEST.test(head)) this.#take(id)?.caller.answerTooLarge(bytes);
+    this.#take(answeredId(head, tail))?.caller.answerTooLarge(bytes);
     this.#emit(outputOf(longLineNote(bytes)));
   }
 
   #deliver(response: JsonObject): void {
     const pending = this.#take(response.id);
     pending?.caller.answer({ ...response, id: pending.id });
+  }
+
+  #deliverAsText(line: Buffer): boolean {
+    const result = resultIn(line);
+    const pending = this.#pending.get(result?.id);
+    if (!result || !pending?.caller.answerAsText) return false;
+    const id = Buffer.from(JSON.stringify(pending.id));
+    this.#take(result.id);
+    pending.caller.answerAsText([result.before, id, result.after]);
+    return true;
   }
 
   #notice(notification: JsonObject): void {

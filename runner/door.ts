@@ -18,6 +18,8 @@ import { Rest } from './rest.ts';
 import { bearerCheck } from './token.ts';
 
 const MAX_UNSENT_NOTICE_BYTES = 1024 * 1024;
+const EVENT_START = 'event: message\ndata: ';
+const EVENT_END = '\n\n';
 /** These hold for the whole process, so one caller would see or change another's. */
 const PROCESS_WIDE = /^(initialize$|tasks\/|subscriptions\/|resources\/(un)?subscribe$)/;
 
@@ -93,7 +95,7 @@ function offeredOf({ tasks: _, ...capabilities }: JsonObject): JsonObject {
 
 /** Answers with plain JSON, unless another message comes first. */
 function callerAt(response: ServerResponse, session: string): Caller {
-  const event = (message: JsonObject) => `event: message\ndata: ${JSON.stringify(message)}\n\n`;
+  const event = (message: JsonObject) => EVENT_START + JSON.stringify(message) + EVENT_END;
   return {
     session,
     hear(message) {
@@ -104,6 +106,15 @@ function callerAt(response: ServerResponse, session: string): Caller {
     answer(answer) {
       if (response.headersSent) response.end(event(answer));
       else reply(response, answer);
+    },
+    answerAsText(parts) {
+      const isStream = response.headersSent;
+      const length = parts.reduce((bytes, part) => bytes + part.length, 0);
+      if (isStream) response.write(EVENT_START);
+      else
+        response.writeHead(200, { 'content-type': 'application/json', 'content-length': length });
+      for (const part of parts) response.write(part);
+      response.end(isStream ? EVENT_END : undefined);
     },
     answerTooLarge(bytes) {
       if (response.headersSent) return void response.end();

@@ -1,7 +1,7 @@
+import { EDGE_BYTES } from './edges.ts';
 import { MAX_OUTPUT_LINE_BYTES, type RunnerEvent } from './protocol.ts';
 
 const NEWLINE = 0x0a;
-const EDGE_BYTES = 256;
 
 /** What is kept of a line that was too long to hold. */
 export interface LongLine {
@@ -19,7 +19,7 @@ export interface LineReader {
 /** Splits bytes into lines, and never holds more than `maxBytes` of one. */
 export function lineReader(
   maxBytes: number,
-  onLine: (line: string) => void,
+  onLine: (line: Buffer) => void,
   onLongLine: (line: LongLine) => void,
 ): LineReader {
   let parts: Buffer[] = [];
@@ -36,11 +36,11 @@ export function lineReader(
   }
 
   function end(): void {
-    const text = (parts.length === 1 ? (parts[0] as Buffer) : Buffer.concat(parts)).toString();
-    const long = head === undefined ? undefined : { bytes, head, tail: text };
+    const line = parts.length === 1 ? (parts[0] as Buffer) : Buffer.concat(parts);
+    const long = head === undefined ? undefined : { bytes, head, tail: line.toString() };
     [parts, bytes, head] = [[], 0, undefined];
     if (long) onLongLine(long);
-    else if (text) onLine(text);
+    else if (line.length > 0) onLine(line);
   }
 
   function write(chunk: Buffer): void {
@@ -67,5 +67,9 @@ export function outputOf(line: string): RunnerEvent {
 }
 
 export function outputReader(print: (line: string) => void): LineReader {
-  return lineReader(MAX_OUTPUT_LINE_BYTES, print, ({ bytes }) => print(longLineNote(bytes)));
+  return lineReader(
+    MAX_OUTPUT_LINE_BYTES,
+    (line) => print(line.toString()),
+    ({ bytes }) => print(longLineNote(bytes)),
+  );
 }

@@ -16,6 +16,9 @@ export function collectIfDue(chunk: Buffer): void {
   // Buffers are freed a little after a collection, so the low point may come later.
   liveBytes = Math.min(liveBytes, held);
   if (held < liveBytes + GARBAGE_BYTES) return;
+  // Most of it is young, and a full collection takes longer than a megabyte does to pass.
+  globalThis.gc?.({ type: 'minor' });
+  if (heldBytes() < liveBytes + GARBAGE_BYTES) return;
   globalThis.gc?.();
   liveBytes = heldBytes();
 }

@@ -8,6 +8,7 @@ import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/s
 import { Agent } from 'undici';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { FairShare } from '../../core/fair-share.ts';
+import { parseJson } from '../../core/json/parse.ts';
 import { handshakes } from '../../core/sandbox/drivers/launch.ts';
 import { Tunnel } from '../../core/sandbox/drivers/tunnel.ts';
 import { Journal } from '../../core/sandbox/journal.ts';
@@ -87,6 +88,37 @@ test.for([
   await expect.poll(() => events).toHaveLength(1);
   expect(caller.answerTooLarge).toHaveBeenCalledTimes(times);
 });
+
+const RESULT = `"result":{"id":2,"text":"${'é'.repeat(20_000)}","big":9007199254740993,"last":{"id":2}}`;
+
+test.for(
+  [
+    `{"jsonrpc":"2.0","id":1,${RESULT}}`,
+    `{${RESULT},"jsonrpc":"2.0","id":1}`,
+    `{${RESULT}, "id": 1, "jsonrpc": "2.0"} `,
+    `{"id":1,${RESULT},"jsonrpc":"2.0"}\r`,
+    `[{"jsonrpc":"2.0","id":1,${RESULT}}]`,
+  ].map((line, layout) => ({ line, layout })),
+)(
+  "a large result reaches its caller alone, under that caller's id: layout $layout",
+  async ({ line }) => {
+    const { stdout, bridge } = bridged();
+    const answers = [];
+    for (const id of ['mine', 'other']) {
+      bridge.request(
+        { ...call, id },
+        {
+          ...callerIn(id),
+          answer: (answer) => answers.push([id, answer]),
+          answerAsText: (parts) => answers.push([id, parseJson(Buffer.concat(parts).toString())]),
+        },
+      );
+    }
+    stdout.write(`{"id":2,${RESULT},"level":"debug"}\n${line}\n`);
+    await expect.poll(() => answers).toHaveLength(1);
+    expect(answers).toEqual([['mine', parseJson(`{"jsonrpc":"2.0","id":"mine",${RESULT}}`)]]);
+  },
+);
 
 test('refusals that a runner never reads are not stored up', async () => {
   const paths = [];

@@ -106,6 +106,10 @@ describeDrivers('sandboxes', (choice) => {
     await other.name();
     await other.removeOrphans([]);
     await scene.driver.removeOrphans([]);
+    const sameFolder = scene.newDriver(scene.instance);
+    await sameFolder.name();
+    await sameFolder.removeOrphans([]);
+    expect(await traces('trial')).not.toEqual([]);
     expect(await trial.probe('echo', { value: 1 })).toEqual({ value: 1 });
     await trial.stop();
     expect(await traces('trial')).toEqual([]);

@@ -107,6 +107,7 @@ test('sizes are read as Docker and Kubernetes write them', () => {
   expect(['', '512m', '1.5G', '2Gi', '1 GB', '268435456'].map(sizeOf)).toEqual([
     1024, 512, 1536, 2048, 1024, 256,
   ]);
+  expect(readSettings({})).toMatchObject({ MCP_STDIO_TMP: 2 ** 30, MCP_STDIO_CPUS: 1 });
   for (const text of ['512', 'lots', '-1g'])
     expect(() => sizeOf(text)).toThrow('MCP_STDIO_MEM must be a size');
 });

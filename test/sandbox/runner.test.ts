@@ -16,7 +16,7 @@ test('lines come out the same however the bytes are cut, and long ones are only 
       const read = [];
       const reader = lineReader(
         20,
-        (text) => read.push(text),
+        (bytes) => read.push(bytes.toString()),
         ({ bytes }) => read.push(bytes),
       );
       const bytes = Buffer.from(lines.join('\n'));

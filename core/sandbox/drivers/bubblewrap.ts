@@ -1,5 +1,5 @@
 import { execFile, spawn } from 'node:child_process';
-import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, rm, writeFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Duplex, Readable } from 'node:stream';
 import { json } from 'node:stream/consumers';
@@ -23,7 +23,7 @@ import {
   type Toolchain,
   withPreparedNetwork,
 } from './bubblewrap-arguments.ts';
-import { fingerprint, isTemporary, safeName, siteName } from './names.ts';
+import { fingerprint, mayBeInUse, safeName, siteName } from './names.ts';
 import { watchUsage } from './usage.ts';
 
 const run = promisify(execFile);
@@ -112,7 +112,9 @@ export class Bubblewrap implements Confinement {
   /** Only folders: the processes die with Sluice. */
   async removeOrphans(keep: string[]): Promise<void> {
     for (const site of await readdir(this.#homeOf(''))) {
-      const isWanted = this.#inUse.has(site) || (!isTemporary(site) && keep.includes(site));
+      const folder = await stat(this.#homeOf(site)).catch(() => undefined);
+      const ageMs = Date.now() - (folder?.mtimeMs ?? 0);
+      const isWanted = this.#inUse.has(site) || mayBeInUse(site, ageMs, keep);
       if (!isWanted) await erase(this.#homeOf(site));
     }
   }

@@ -2,7 +2,7 @@ import Docker from 'dockerode';
 import type { Confinement, SandboxEvents, SandboxSpec, Site } from '../driver.ts';
 import { openCell, removeContainer } from './docker-cell.ts';
 import { ignoreStatus, provideImage, provideRunnerImage } from './docker-images.ts';
-import { fingerprint, isTemporary, safeName, siteName } from './names.ts';
+import { fingerprint, mayBeInUse, safeName, siteName } from './names.ts';
 
 const PING_TIMEOUT_MS = 5_000;
 /** Ample time between a container's creation and its start. */
@@ -85,14 +85,18 @@ export class DockerEngine implements Confinement {
     const { containers, volumes } = await this.#list();
     for (const { Id, Labels, State, Created } of containers) {
       const site = Labels[SITE_LABEL] ?? '';
-      const mayBeInUse = isTemporary(site) || keep.includes(site);
-      const neverStarted = State === 'created' && Date.now() - Created * 1000 > START_WINDOW_MS;
-      const isOrphan = !mayBeInUse || neverStarted || State === 'exited' || State === 'dead';
+      const ageMs = Date.now() - Created * 1000;
+      const isSpent =
+        State === 'exited' || State === 'dead' || (State === 'created' && ageMs > START_WINDOW_MS);
+      const isOrphan = isSpent || !mayBeInUse(site, ageMs, keep);
       if (isOrphan && !this.#inUse.has(site)) await removeContainer(this.#docker.getContainer(Id));
     }
-    for (const { Name, Labels } of volumes) {
+    for (const volume of volumes) {
+      // The engine gives the time, though dockerode's types leave it out.
+      const { Name, Labels, CreatedAt } = volume as typeof volume & { CreatedAt: string };
       const site = Labels[SITE_LABEL] ?? '';
-      if (!keep.includes(site) && !this.#inUse.has(site)) await this.#removeVolume(Name);
+      if (!mayBeInUse(site, Date.now() - Date.parse(CreatedAt), keep) && !this.#inUse.has(site))
+        await this.#removeVolume(Name);
     }
   }
 

@@ -21,13 +21,11 @@ import {
 } from './kubernetes-objects.ts';
 import { POLL_MS, SandboxPod } from './kubernetes-pod.ts';
 import { isSpent } from './kubernetes-status.ts';
-import { isTemporary, safeName, siteName } from './names.ts';
+import { mayBeInUse, safeName, siteName } from './names.ts';
 
 /** Enough for an autoscaler to add a node, and for that node to pull the image. */
 const PATIENCE_MS = 300_000;
 const REMOVAL_PATIENCE_MS = 10_000;
-/** Longer than all the waits of a connection test together. */
-const TEMPORARY_LIFE_MS = 30 * 60_000;
 
 export interface KubernetesOptions {
   instance: string;
@@ -109,8 +107,7 @@ export class Kubernetes implements Confinement {
     const pods = await this.#cluster.pods(this.#ownLabel);
     const spent = new Set(pods.filter(isSpent).map((pod) => pod.metadata?.labels?.[SANDBOX_LABEL]));
     const orphans = (await this.#sandboxes()).filter(({ name, site, ageMs }) => {
-      const mayBeInUse = isTemporary(site) ? ageMs < TEMPORARY_LIFE_MS : keep.includes(site);
-      return (!mayBeInUse || spent.has(name)) && !this.#inUse.has(name);
+      return (!mayBeInUse(site, ageMs, keep) || spent.has(name)) && !this.#inUse.has(name);
     });
     await Promise.all(orphans.map(({ name }) => this.#delete(name)));
   }

@@ -68,8 +68,8 @@ export class Tunnel {
 
   sendJob(job: Job, onEvent: (event: RunnerEvent) => void): void {
     const control = this.#open('/job');
-    const read = (line: string) => {
-      const event = parseEvent(line);
+    const read = (line: Buffer) => {
+      const event = parseEvent(line.toString());
       if (event) onEvent(event);
       else this.close();
     };
