@@ -108,7 +108,7 @@ function append(members: Json[] | JsonObject, more: Json[] | JsonObject): Json[]
   }
   // An assignment is far quicker, but would take the key `__proto__` for the prototype.
   return Object.hasOwn(more, '__proto__')
-    ? Object.defineProperties(members, Object.getOwnPropertyDescriptors(more))
+    ? Object.defineProperties(members, Object.getOwnPropertyDescriptors(more as JsonObject))
     : Object.assign(members, more);
 }
 
