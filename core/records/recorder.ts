@@ -11,10 +11,13 @@ import { type CallRecord, RECORDS_COLLECTION } from './model.ts';
 import { RecordWrites } from './writes.ts';
 
 const WRITE_TIMEOUT_MS = 5_000;
+/** One of twice the size would still be in good time. */
+const QUICK_WRITE_MS = WRITE_TIMEOUT_MS / 4;
 const RETRY_MS = 250;
 const MAX_BACKLOG = 100_000;
 /** A whole backlog in one write could outlast the time-out at every try, or outgrow a command. */
 const RECORDS_A_WRITE = 1_000;
+const FIRST_RECORDS_A_WRITE = 64;
 
 /** A batch does not read what it replaces. Between the first two lies the repair's `unknown`. */
 const VERSION = { added: 1, replaced: 3, kept: 4 };
@@ -117,16 +120,21 @@ export class Recorder {
 
   async #recover(): Promise<void> {
     this.#log.error('Records cannot be written, so calls are refused');
-    while (this.#backlog.size > 0) {
+    // A MongoDB that is only slow finishes no large write in time, and each try would slow it more.
+    for (let most = FIRST_RECORDS_A_WRITE; this.#backlog.size > 0;) {
       if (this.#isFailing) await sleep(RETRY_MS, undefined, { ref: false });
-      const records = this.#backlog.values().take(RECORDS_A_WRITE).toArray();
+      const records = this.#backlog.values().take(most).toArray();
       try {
+        const startedAt = performance.now();
         await this.#storeKept(records);
+        if (performance.now() - startedAt < QUICK_WRITE_MS)
+          most = Math.min(2 * most, RECORDS_A_WRITE);
         for (const record of records)
           if (this.#backlog.get(record._id) === record) this.#backlog.delete(record._id);
         // Calls resume before the backlog is empty, or under load their refusals would refill it.
         this.#isFailing = false;
       } catch (error) {
+        most = Math.ceil(most / 4);
         this.#isFailing = true;
         this.#log.debug({ err: error }, 'Records still cannot be written');
       }

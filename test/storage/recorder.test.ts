@@ -19,12 +19,18 @@ function slowDatabase(stored, mostInOneWrite) {
   };
 }
 
-test.each([1, 2_001, 20_000])(
-  'calls resume after an outage that left %i records',
-  async (count) => {
+test.each([
+  [1, 2_000],
+  [2_001, 2_000],
+  [20_000, 2_000],
+  [300, 100],
+  [12, 10],
+])(
+  'calls resume after an outage that left %i records, if MongoDB takes %i in time',
+  async (count, mostInOneWrite) => {
     const stored = new Set();
     const recorder = new Recorder(
-      slowDatabase(stored, 2_000),
+      slowDatabase(stored, mostInOneWrite),
       new Vault(Buffer.alloc(32)),
       pino({ enabled: false }),
     );
