@@ -52,7 +52,7 @@ export class Provider {
   }
 
   /** Resolves once the provider has accepted the request. */
-  async post(path: string, json: string, signal: AbortSignal): Promise<Reply> {
+  async post(path: string, json: Buffer | string, signal: AbortSignal): Promise<Reply> {
     const reply = await request(`${this.#baseUrl}/${path}`, {
       dispatcher: this.#outbound.dispatcher('admin'),
       method: 'POST',

@@ -121,8 +121,8 @@ export class Round {
       throw new ModelError(403, 'price_unknown', message, { param: 'model' });
     }
     if (isCapped && prices?.output) this.#mostOutput = limitOutput(dialect, provider, model, sent);
-    const json = JSON.stringify(sent);
-    this.#bytes.input = Buffer.byteLength(json);
+    const json = Buffer.from(JSON.stringify(sent));
+    this.#bytes.input = json.length;
     if (this.#bytes.input > MAX_CONVERSATION_BYTES) throw ModelError.overgrown();
     // No token is shorter than a byte.
     if (isCapped) await this.#meter.reserve({ input: this.#bytes.input, output: this.#mostOutput });

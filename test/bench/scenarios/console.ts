@@ -71,28 +71,43 @@ async function measure(browser, size) {
   };
 }
 
-export async function timeLists({ admin }) {
+async function timeLists({ admin }) {
   const lists = new Map();
   for (const path of LISTS)
     lists.set(path, median(await timeEach(RUNS, () => admin.get(`/api/${path}`))));
   return lists;
 }
 
-export async function timePages(page, sluice) {
+async function timePages(page, sluice) {
   await setUpOwner(page, sluice);
+  await page.addInitScript(countFetches);
   const pages = new Map();
   // The first visit fills the browser's cache, and is timed again.
   for (const path of [PAGES[0], ...PAGES]) {
     await page.goto(path, { waitUntil: 'commit' });
-    const shownAt = await page.waitForFunction(
-      () =>
-        document.querySelector('main h1') &&
-        !document.querySelector('[aria-busy=true]') &&
-        performance.now(),
-    );
+    const shownAt = await page.waitForFunction(whenComplete);
     pages.set(path, await shownAt.jsonValue());
     if (page.faults.length > 0 || !page.url().endsWith(path))
       throw new Error(`${path} failed at ${page.url()}: ${page.faults.join()}`);
   }
   return pages;
+}
+
+function countFetches() {
+  const { fetch } = window;
+  const reading = (window.reading = { open: 0 });
+  window.fetch = (...request) => {
+    reading.open++;
+    return fetch(...request).finally(() => reading.open--);
+  };
+}
+
+/** Runs at each frame. One request may lead to the next, so only a pause shows which was the last. */
+function whenComplete() {
+  const { reading } = window;
+  const now = performance.now();
+  const isShown = document.querySelector('main h1') && !document.querySelector('[aria-busy=true]');
+  if (!isShown || reading.open > 0) reading.quietAt = undefined;
+  else reading.quietAt ??= now;
+  return now - reading.quietAt > 200 && reading.quietAt;
 }
