@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { wireClient } from '../support/agent.ts';
 import { addPerson } from '../support/people.ts';
 import { startUpstream } from '../support/upstream.ts';
 import {
@@ -57,6 +58,8 @@ beforeAll(async () => {
     starred('minor', 5),
     starred('major', 900),
     starred('café', 40, { ...npmPackage('cafe'), title: 'Café <b>Ledger</b>' }),
+    row('slashed', remote(`${origin}/oauth/slashed`)),
+    row('circling', remote(`${origin}/circling/away`)),
     row('streaming', remote(sse.url)),
     row('newest', remote(modern.url, { type: 'sse' })),
     row('fallback', { ...remote(`${origin}/absent`), ...npmPackage('fallback') }),
@@ -102,6 +105,7 @@ describe('the first sync', () => {
     const items = (await search({})).filter(({ source }) => source !== 'official');
     expect(Object.fromEntries(items.map(({ title, ways }) => [title, ways.join()]))).toEqual({
       Signed: 'oauth',
+      Slashed: 'oauth',
       Free: 'open',
       Streaming: 'open',
       Newest: 'open',
@@ -119,6 +123,7 @@ describe('the first sync', () => {
     });
     const { recipes } = await admin.get(await pathOf('versioned'));
     expect(recipes[0].package).toBe('versioned@1.10.0');
+    expect((await admin.get(await pathOf('slashed'))).recipes[0].url).toMatch(/slashed\/$/);
   });
 
   test('says why each other entry is left out', async () => {
@@ -132,7 +137,7 @@ describe('the first sync', () => {
       superseded: 2,
       deleted: 1,
       duplicate: 4,
-      down: 2,
+      down: 3,
       oauth_without_registration: 1,
       unsupported_package: 1,
       unpinned: 1,
@@ -164,7 +169,10 @@ describe('browsing', () => {
     expect(sections.map(({ title }) => title).join()).toBe(
       'Popular,Productivity,Communication,Sales and CRM,Finance,Data,Development,AI,Monitoring,Security',
     );
-    expect(sections[0].items.filter(({ source }) => source === 'official')).toHaveLength(17);
+    const vendors = sections[0].items.filter(({ source }) => source === 'official');
+    expect(vendors.map(({ title }) => title).join()).toBe(
+      'Notion,Linear,Atlassian,Asana,GitHub,Sentry,Stripe,PayPal,Square,Supabase,Neon,Canva,Figma,Intercom,monday.com,Webflow,Vercel',
+    );
     const data = sections.find(({ id }) => id === 'data').items;
     expect(data.map(({ title, stars }) => stars ?? title)).toEqual([
       'Supabase',
@@ -205,6 +213,34 @@ describe('installing', () => {
     await admin.post('/api/teams', { id: 'waiting', name: 'Waiting', allowance });
     await member.delete('/api/connectors/mine');
     expect((await admin.get('/api/teams/waiting')).allowance).toEqual(allowance);
+  });
+
+  test("a member's install serves their own agents alone, and gets around no admin", async () => {
+    const { team, key: teamKey } = await admin.addAgent(['connector:own-key']);
+    const [{ admin: member }, { admin: colleague }] = [
+      await addPerson(sluice, { team }),
+      await addPerson(sluice),
+    ];
+    const path = await pathOf('locked');
+    const form = { scope: 'personal', name: 'own-key', values: { token: 'right-key' } };
+    const tryWith = async (fields) =>
+      (await member.request('POST', `${path}/install`, { ...form, ...fields })).body;
+    expect((await tryWith({ tools: [{ name: 'erase', approval: 'none' }] })).code).toBe(
+      'forbidden',
+    );
+    expect(await tryWith()).toMatchObject({
+      token: 'secret://own-key.token',
+      eligible_tools: ['look_up'],
+    });
+    const agent = { name: 'own-key', team, owner: 'me', policy: ['*'] };
+    const { key } = await member.post('/api/agents', agent);
+    expect(await wireClient(sluice, key).toolNames()).toEqual(['own-key__look_up']);
+    expect(await wireClient(sluice, teamKey).toolNames()).toEqual([]);
+    expect((await colleague.get(path)).installed_as).toEqual([]);
+
+    await install('locked', { name: 'shared-key', values: form.values });
+    expect((await tryWith({ name: 'around' })).code).toBe('host_is_shared');
+    await admin.delete('/api/connectors/shared-key');
   });
 
   test('an open server needs nothing, and approves no destructive tool unasked', async () => {

@@ -1,5 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { catalogSettings } from '../../cli/catalog.ts';
 import { readSettings } from '../../cli/settings.ts';
 import { connectionFormOf } from '../../core/catalog/fill.ts';
 import { cardOf } from '../../core/catalog/listing.ts';
@@ -108,6 +109,12 @@ test('a publisher can choose neither where its icon is fetched nor a link that r
     }),
   );
   expect([item.iconUrl, item.repository]).toEqual([undefined, undefined]);
+});
+
+test("the sync's period is a setting, and Docker's catalog names its own icons", () => {
+  expect(catalogSettings(readSettings({ MCP_REGISTRY_TTL_S: '60' })).syncEveryMs).toBe(60_000);
+  const icon = 'https://icons.example.com/a.png';
+  expect(readDockerEntry('folders', { ...CONTAINER, icon }).item.iconUrl).toBe(icon);
 });
 
 test("a source's address has a default, is off when empty, and must be a web address", () => {

@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stringify } from 'yaml';
+import { flipSlash } from '../../core/upstream/discover.ts';
 import { startSluice } from '../support/sluice.ts';
 
 export const PNG = Buffer.from(
@@ -95,6 +96,8 @@ export function startServers() {
       });
     }
     if (kind === 'register') return json({ ...JSON.parse(body), client_id: 'registered' }, 201);
+    if (kind === 'circling' || url.pathname.endsWith('/slashed'))
+      return response.writeHead(307, { location: flipSlash(url).href }).end();
     if (kind === 'moved') return response.writeHead(307, { location: '/open/target' }).end();
     if (!['open', 'keyed', 'oauth', 'own-app'].includes(kind)) return json({}, 404);
     const hasKey = Object.values(request.headers).some((value) => value.endsWith('right-key'));

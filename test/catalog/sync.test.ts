@@ -48,8 +48,9 @@ beforeEach(() => {
 
 test('runs at once and then daily, with a credential that it never shows', async () => {
   expect(await listed()).toEqual(['first']);
-  const { spec } = await temporal.schedule.getHandle('registry-sync').describe();
+  const { spec, policies } = await temporal.schedule.getHandle('registry-sync').describe();
   expect(spec.intervals[0].every).toBe(86_400_000);
+  expect(policies.overlap).toBe('SKIP');
 
   const sources = await syncNow(sluice);
   expect(sources.docker.status).toBe('off');

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { wireClient } from '../support/agent.ts';
 import { applyConfig, saveFile } from '../support/config.ts';
 import { addPerson } from '../support/people.ts';
 import { sluiceForFile } from '../support/scene.ts';
@@ -336,6 +337,15 @@ describe.each(WAYS.filter(({ streams }) => streams))('$name', (way) => {
     });
     expect(await scene.ask()).toMatchObject({ streamed: 'Whole.', calls: { length: 2 } });
   });
+});
+
+test('an action that needs no approval runs inside the call, and autoExecute waives none on /mcp', async () => {
+  await using scene = await setModelScene(sluice, CHAT);
+  const { send } = scene.names;
+  expect((await wireClient(sluice, scene.agent.key).call(send)).code).toBe('approval_pending');
+  await admin.patch(`/api/connectors/${scene.connector}/tools/send`, { approval: 'none' });
+  scene.script({ calls: [[send, { n: 1 }]] }, { text: 'Sent.' });
+  expect([(await scene.run()).text, scene.ran()]).toEqual(['Sent.', ['send']]);
 });
 
 test('hanging up on a reply that comes whole does not free its output from the cap', async () => {
