@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MongoDBStorage, Umzug } from 'umzug';
 import { StartupError } from '../problem.ts';
 import { type Database, isDuplicateKey } from './database.ts';
 
@@ -23,8 +22,8 @@ export const MIGRATIONS: Migration[] = [
 const LEASE_MS = 15_000;
 
 export async function migrate(database: Database, migrations = MIGRATIONS): Promise<void> {
-  const storage = new MongoDBStorage({ collection: database.collection('migrations') });
-  const applied = await storage.executed();
+  const collection = database.collection('migrations');
+  const applied: unknown[] = await collection.distinct('migrationName');
   if (applied.some((name) => !migrations.some((known) => known.name === name))) {
     throw new StartupError(
       `The database is in format ${applied.length} and this release reads up to format ${migrations.length}: run a newer Sluice.`,
@@ -32,12 +31,13 @@ export async function migrate(database: Database, migrations = MIGRATIONS): Prom
   }
   if (applied.length === migrations.length) return;
 
+  const { MongoDBStorage, Umzug } = await import('umzug');
   const runner = new Umzug({
     migrations: migrations.map((migration) => ({
       name: migration.name,
       up: () => migration.up(database),
     })),
-    storage,
+    storage: new MongoDBStorage({ collection }),
     logger: undefined,
   });
   await underLease(database, () => runner.up());

@@ -57,6 +57,29 @@ test("a personal connector needs no allowance, and serves only its owner's agent
   expect(await toolsOf(await admin.addAgent([`connector:${name}`]))).toEqual([]);
 });
 
+test('teammates share a kept list only if they are granted alike, and until a change', async () => {
+  await using scene = await setScene(sluice, { connector: { tools: [waived('send')] } });
+  const { name: own } = await admin.addConnector(scene.upstream, {
+    scope: 'personal',
+    tools: ['look'],
+  });
+  const listOf = async (fields) => {
+    const names = await toolsOf(await admin.addAgent([], { team: scene.agent.team, ...fields }));
+    // Other tests leave personal connectors of the same owner.
+    return names.filter((name) => [scene.name, own, 'sluice'].includes(name.split('__')[0]));
+  };
+  const send = `${scene.name}__send`;
+  expect(await listOf()).toEqual([send]);
+  expect(await listOf({ owner: 'me' })).toEqual([send, `${own}__look`].toSorted());
+  expect(await listOf({ policy: [] })).toEqual([]);
+  expect(await listOf({ tool_search: true })).toContain('sluice__search_tools');
+  const careful = { authority: { sends_outside: 'approve' } };
+  expect(await listOf(careful)).toEqual([send, 'sluice__wait_for_approval']);
+
+  await scene.review('send', { state: 'disabled' });
+  expect(await listOf()).toEqual([]);
+});
+
 test('prompts and resources need the whole connector, and a closed bridge looks absent', async () => {
   await using scene = await setScene(sluice, {
     instructions: 'For members only.',
