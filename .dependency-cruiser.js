@@ -47,7 +47,7 @@ export default {
     forbid(
       'runner-needs-no-package',
       { path: '^runner/' },
-      { pathNot: '^runner/|^core/json/(parse|value)\\.ts$', dependencyTypesNot: ['core'] },
+      { pathNot: '^runner/|^core/json/(parse|scanner|value)\\.ts$', dependencyTypesNot: ['core'] },
     ),
     forbid(
       'the-package-needs-no-dev-dependency',

@@ -1,21 +1,12 @@
 // A long text is cut at commas and inside long strings, and the pieces are put together again.
 // Every character still goes through JSON.parse, which alone says what is valid.
 import type { Eventually } from '../eventually.ts';
-import {
-  closingQuote,
-  COMMA,
-  DEFAULT_MAX_DEPTH,
-  isEscaped,
-  parseJson,
-  parseScanned,
-  QUOTE,
-  Scanner,
-} from './parse.ts';
+import { DEFAULT_MAX_DEPTH, parseJson, parseScanned } from './parse.ts';
+import { closingQuote, COMMA, endsKey, isEscaped, QUOTE, Scanner } from './scanner.ts';
 import { inSlices, PIECE, type Work } from './slices.ts';
 import type { Json, JsonObject } from './value.ts';
 
 const LONGEST_ESCAPE = String.raw`\u0000`.length;
-const COLON = /\s*:/y;
 
 /** An array or an object whose end has not been reached. */
 interface Container {
@@ -50,7 +41,7 @@ export function* parsing(text: string, maxDepth: number, piece = PIECE): Work<Js
     if (mark === QUOTE) {
       const end = closingQuote(text, at + 1, at + piece);
       if (end === undefined) open.long = yield* longString(text, scanner, piece);
-      else scanner.at = end;
+      else scanner.skipString(end);
     } else if (mark === COMMA) {
       if (outer.length === 0) throw malformed();
       if (open.long || at - open.cut > piece) parseUpTo(at, open, text, scanner);
@@ -80,10 +71,10 @@ function containerAt(start: number, brackets: Container['brackets']): Container 
 }
 
 /** @returns all members before `end`, where a comma or the closing bracket stands */
-function parseUpTo(end: number, open: Container, text: string, { fragileAt }: Scanner): Json {
+function parseUpTo(end: number, open: Container, text: string, scanner: Scanner): Json {
   const { brackets, cut, lastComma, long } = open;
   const parse = (list: string) =>
-    parseScanned(brackets[0] + list + brackets[1], fragileAt > cut) as Json[] | JsonObject;
+    parseScanned(brackets[0] + list + brackets[1], scanner, cut) as Json[] | JsonObject;
   const add = (members: Json[] | JsonObject, mayBeEmpty = false) => {
     const count = Array.isArray(members) ? members.length : Object.keys(members).length;
     if (count === 0 && !mayBeEmpty) throw malformed();
@@ -123,9 +114,8 @@ function* longString(text: string, scanner: Scanner, piece: number): Work<Contai
     value += JSON.parse(`"${part.slice(0, length)}"`) as string;
     from += length;
     if (quote !== undefined) {
-      scanner.at = from;
-      COLON.lastIndex = from + 1;
-      return COLON.test(text) ? undefined : { value, start, end: from + 1 };
+      scanner.skipString(from);
+      return endsKey(text, from) ? undefined : { value, start, end: from + 1 };
     }
     if (length === 0) break;
     yield;

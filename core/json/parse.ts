@@ -1,40 +1,55 @@
-import { type Json, rawNumber } from './value.ts';
+import { closingQuote, endsKey, QUOTE, Scanner } from './scanner.ts';
+import { isObject, type Json, rawNumber } from './value.ts';
+
+export { NestingError } from './scanner.ts';
 
 /** For text that Sluice stored, or that a server sent: well inside what recursion can walk. */
 export const DEFAULT_MAX_DEPTH = 512;
-const EXACT_DIGITS = 15;
-
-const codeOf = (char: string) => char.charCodeAt(0);
-export const QUOTE = codeOf('"');
-export const COMMA = codeOf(',');
-export const BACKSLASH = codeOf('\\');
-const OPEN_ARRAY = codeOf('[');
-const CLOSE_ARRAY = codeOf(']');
-const OPEN_OBJECT = codeOf('{');
-const CLOSE_OBJECT = codeOf('}');
-const MINUS = codeOf('-');
-const ZERO = codeOf('0');
-const NINE = codeOf('9');
-const IN_FRACTION = new Uint8Array(128);
-for (const char of '0123456789.eE+-') IN_FRACTION[codeOf(char)] = 1;
-
-export class NestingError extends Error {
-  constructor(maxDepth: number) {
-    super(`JSON is nested more than ${maxDepth} deep`);
-  }
-}
+/** Begins the stand-in for a key. No sender can guess it. */
+const STAND_IN = crypto.getRandomValues(new Uint32Array(4)).join('');
 
 /** Parses so that `JSON.stringify` gives every number back with the digits it came with. */
 export function parseJson(text: string, maxDepth = DEFAULT_MAX_DEPTH): Json {
   const scanner = new Scanner(text, maxDepth);
   for (let mark = scanner.next(); mark; mark = scanner.next())
-    if (mark === QUOTE) scanner.at = closingQuote(text, scanner.at + 1) ?? text.length;
-  return parseScanned(text, scanner.fragileAt >= 0);
+    if (mark === QUOTE) scanner.skipString(closingQuote(text, scanner.at + 1) ?? text.length);
+  return parseScanned(text, scanner, -1);
 }
 
-export function parseScanned(text: string, hasFragileNumber: boolean): Json {
+/** For a text, or a piece of one, that the scanner has passed since `from`. */
+export function parseScanned(text: string, scanner: Scanner, from: number): Json {
+  const plain = scanner.escapedKeyAt > from ? withoutEscapedKeys(text) : text;
   // A reviver makes parsing ten times slower, so it runs only where it can matter.
-  return JSON.parse(text, hasFragileNumber ? keepDigits : undefined) as Json;
+  if (plain !== text && plain.includes(STAND_IN)) return JSON.parse(plain, restoreKeys) as Json;
+  return JSON.parse(plain, scanner.fragileAt > from ? keepDigits : undefined) as Json;
+}
+
+/**
+ * V8 can take a key with an escape for another that it has parsed before, in anybody's message
+ * (nodejs/node#63785). So it is shown none: each is spelled out, or gets a stand-in.
+ */
+function withoutEscapedKeys(text: string): string {
+  let plain = '';
+  let copied = 0;
+  for (let start = text.indexOf('"'), end; start >= 0; start = text.indexOf('"', end + 1)) {
+    end = closingQuote(text, start + 1) ?? text.length;
+    const quoted = text.slice(start, end + 1);
+    if (!quoted.includes('\\') || !endsKey(text, end)) continue;
+    const key = JSON.stringify(JSON.parse(quoted));
+    plain += text.slice(copied, start);
+    plain += key.includes('\\') ? `"${STAND_IN}${encodeURIComponent(key)}"` : key;
+    copied = end + 1;
+  }
+  return plain + text.slice(copied);
+}
+
+function restoreKeys(name: string, value: unknown, context?: { source?: string }): unknown {
+  if (!isObject(value)) return keepDigits(name, value, context);
+  const restored = (key: string) =>
+    key.startsWith(STAND_IN)
+      ? (JSON.parse(decodeURIComponent(key.slice(STAND_IN.length))) as string)
+      : key;
+  return Object.fromEntries(Object.entries(value).map(([key, member]) => [restored(key), member]));
 }
 
 function keepDigits(_key: string, value: unknown, context?: { source?: string }): unknown {
@@ -42,71 +57,4 @@ function keepDigits(_key: string, value: unknown, context?: { source?: string })
   return typeof value === 'number' && digits && digits !== String(value)
     ? rawNumber(digits)
     : value;
-}
-
-/** Reads ahead of the parser, so that deep nesting is refused before it has cost any memory. */
-export class Scanner {
-  at = -1;
-  depth = 0;
-  /** Where the last number stood that a double would change. */
-  fragileAt = -1;
-  readonly #text: string;
-  readonly #maxDepth: number;
-
-  constructor(text: string, maxDepth: number) {
-    this.#text = text;
-    this.#maxDepth = maxDepth;
-  }
-
-  /**
-   * Moves to the next bracket, comma or opening quote. A string is the caller's to step over.
-   * @returns its character code, or 0 at the end
-   */
-  next(): number {
-    const text = this.#text;
-    for (let at = this.at + 1; at < text.length; at++) {
-      const code = text.charCodeAt(at);
-      if (code === OPEN_ARRAY || code === OPEN_OBJECT) {
-        if (++this.depth > this.#maxDepth) throw new NestingError(this.#maxDepth);
-      } else if (code === CLOSE_ARRAY || code === CLOSE_OBJECT) {
-        this.depth--;
-      } else if (code !== QUOTE && code !== COMMA) {
-        if (code === MINUS || isDigit(code)) at = this.#endOfNumber(at) - 1;
-        continue;
-      }
-      this.at = at;
-      return code;
-    }
-    return 0;
-  }
-
-  #endOfNumber(start: number): number {
-    const text = this.#text;
-    let end = start + 1;
-    while (isDigit(text.charCodeAt(end))) end++;
-    const endOfInteger = end;
-    while (IN_FRACTION[text.charCodeAt(end)]) end++;
-    const isPlain = end === endOfInteger && end - start <= EXACT_DIGITS;
-    if (isPlain && text.charCodeAt(start) !== MINUS) return end;
-    const digits = text.slice(start, end);
-    if (digits !== String(Number(digits))) this.fragileAt = start;
-    return end;
-  }
-}
-
-function isDigit(code: number): boolean {
-  return code >= ZERO && code <= NINE;
-}
-
-/** @returns nothing if the string does not end before `limit` */
-export function closingQuote(text: string, from: number, limit = text.length): number | undefined {
-  for (let at = text.indexOf('"', from); at >= 0 && at < limit; at = text.indexOf('"', at + 1))
-    if (!isEscaped(text, at)) return at;
-  return undefined;
-}
-
-export function isEscaped(text: string, at: number): boolean {
-  let start = at;
-  while (start > 0 && text.charCodeAt(start - 1) === BACKSLASH) start--;
-  return (at - start) % 2 === 1;
 }

@@ -3,7 +3,6 @@
 import type { Field } from './fields.ts';
 import type { Pattern } from './pattern.ts';
 import type { Level } from './rulebook.ts';
-import type { Sieve } from './sieve.ts';
 
 const BATCH_CHARACTERS = 2_048;
 
@@ -11,36 +10,30 @@ export type Suspects = Map<Pattern, Field[]>;
 
 export function sift(fields: Field[], levels: Level[]): Suspects {
   const suspects: Suspects = new Map();
-  const sieves = levels.map(({ sieve }) => sieve).filter((sieve) => sieve !== undefined);
-  if (sieves.length === 0) return suspects;
-
-  let [start, lines] = [0, ''];
-  const siftUpTo = (end: number) => {
-    const bytes = Buffer.from(lines);
-    const catching = sieves.filter((sieve) => sieve.suspects(bytes).length > 0);
-    if (catching.length > 0)
-      for (const field of fields.slice(start, end)) siftAlone(field, catching, suspects);
-    [start, lines] = [end, ''];
-  };
-  fields.forEach((field, index) => {
-    if (field.text.length < BATCH_CHARACTERS) {
-      lines += `${field.text}\n`;
-      if (lines.length >= BATCH_CHARACTERS) siftUpTo(index + 1);
-      return;
+  if (!levels.some(({ sieve }) => sieve)) return suspects;
+  for (let start = 0, end; start < fields.length; start = end) {
+    let lines = (fields[start] as Field).text;
+    for (end = start + 1; end < fields.length; end++) {
+      const { text } = fields[end] as Field;
+      if (lines.length + text.length > BATCH_CHARACTERS) break;
+      lines += `\n${text}`;
     }
-    siftUpTo(index);
-    siftAlone(field, sieves, suspects);
-    start++;
-  });
-  siftUpTo(fields.length);
+    if (end > start + 1 && isClean(lines, levels)) continue;
+    for (const field of fields.slice(start, end)) siftAlone(field, levels, suspects);
+  }
   return suspects;
 }
 
-function siftAlone(field: Field, sieves: Sieve[], suspects: Suspects): void {
+function isClean(lines: string, levels: Level[]): boolean {
+  const bytes = Buffer.from(lines);
+  return levels.every(({ sieve }) => !sieve?.suspects(bytes).length);
+}
+
+function siftAlone(field: Field, levels: Level[], suspects: Suspects): void {
   if (field.kind === 'argument') return;
   const bytes = Buffer.from(field.text);
-  for (const sieve of sieves) {
-    for (const pattern of sieve.suspects(bytes)) {
+  for (const { sieve } of levels) {
+    for (const pattern of sieve?.suspects(bytes) ?? []) {
       // The patterns of `secrets` may be in more than one level.
       if (suspects.get(pattern)?.at(-1) !== field) append(suspects, pattern, field);
     }

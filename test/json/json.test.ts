@@ -71,6 +71,20 @@ test('text that is cut off is a syntax error', async () => {
   });
 });
 
+test('a key with an escape is never taken for one that was parsed before', async () => {
+  const spellings = String.raw`a é \u00e9 \u0061 \" \n \\ \/ \ud800`.split(' ');
+  const keys = fc.array(fc.constantFrom(...spellings), { minLength: 1, maxLength: 5 });
+  let runs = 0;
+  await holds(keys, (parts) => {
+    const [first, spelled] = [`run ${runs++}`, parts.join('')];
+    const key = JSON.parse(`"${spelled}"`);
+    const lookalike = JSON.stringify(spelled.slice(0, key.length));
+    const earlier = JSON.parse(`{"${first}":0,${lookalike}:0}`);
+    expect(Object.keys(parseJson(`{"${first}":0,"${spelled}" :0}`))).toEqual([first, key]);
+    expect(earlier).toHaveProperty([first]);
+  });
+});
+
 const pieces = fc.integer({ min: 8, max: 40 });
 
 /** Does the work in one go. */
@@ -109,15 +123,7 @@ test('in slices, a text is parsed or refused as it is in one go, wherever it is 
       outcomeOf(() => parseJson(json)),
     );
   };
-  await fc.assert(
-    fc.property(
-      source.filter((json) => !json.includes('\\\\":')),
-      edits,
-      pieces,
-      same,
-    ),
-    { numRuns: 3_000 },
-  );
+  await fc.assert(fc.property(source, edits, pieces, same), { numRuns: 1_500 });
 });
 
 test('in slices, a value is written as it is in one go, also inside another', async () => {
