@@ -40,7 +40,8 @@ export class Overview {
   readonly points: Tally[];
   readonly groups = new Map<string, Group>();
   readonly causes = new Map<string, Cause>();
-  readonly #resources = new Set<string>();
+  /** The connector, or else the resource itself, of each resource that has room. */
+  readonly #sources = new Map<string, string>();
   readonly #filter: RecordFilter;
   readonly #by: Dimension;
 
@@ -76,7 +77,7 @@ export class Overview {
     const resources = sheet.resources.map((resource) => admitsResource(this.#filter, resource));
     const troubles = sheet.results.map(troubleOf);
     const kept = this.#namesWithRoom(sheet, resources);
-    const sources = kept.map((resource) => connectorOf(resource) ?? resource);
+    const sources = kept.map((resource) => this.#sources.get(resource) ?? resource);
     const by = this.#by;
     const isByCaller = by === 'team' || by === 'agent';
     const byResource = by === 'connector' ? sources : kept;
@@ -106,14 +107,16 @@ export class Overview {
 
   /** The bound that a sheet has on names that were only ever refused, for all sheets together. */
   #namesWithRoom(sheet: Sheet, isAdmitted: boolean[]): string[] {
-    const known = this.#resources;
+    const known = this.#sources;
     const isFull = known.size >= MOST_RESOURCES;
     const hasRoom = isAdmitted.map((admitted) => admitted && !isFull);
     for (const row = new Rows(sheet); isFull && row.next();)
       if (sheet.results[row.result]?.outcome !== 'rejected') hasRoom[row.resource] = true;
     return sheet.resources.map((name, place) => {
-      if (hasRoom[place]) known.add(name);
-      return known.has(name) ? name : OTHER_RESOURCES;
+      if (known.has(name)) return name;
+      if (!hasRoom[place]) return OTHER_RESOURCES;
+      known.set(name, connectorOf(name) ?? name);
+      return name;
     });
   }
 

@@ -117,7 +117,7 @@ async function store(rollups: Rollups, step: Step, session: ClientSession): Prom
     const sheets = [...counts].flatMap(([start, cells]) =>
       cells.sheets().map((sheet) => ({ span, start, ...sheet })),
     );
-    if (sheets.length > 0) await rollups.sheets.insertMany(sheets, { session });
+    await rollups.insert(sheets, session);
   };
 
   await replace(MINUTE, { $gte: from, $lt: to }, minutes);

@@ -12,10 +12,17 @@ export const PROGRESS_COLLECTION = 'rollup_progress';
 export const PROGRESS_ID = 'records';
 
 const COUNTS_AT_ONCE = 4;
+/** A list often needs only the first few, and a reply of many megabytes is slow to collect. */
+const SHEETS_AT_ONCE = 16;
 
 export interface Rollup extends Sheet {
   span: number;
   start: number;
+}
+
+interface StoredRollup extends Pick<Rollup, 'span' | 'start' | 'rows'> {
+  /** The sheet's lists as JSON, which is read several times as fast as BSON. */
+  names: string;
 }
 
 export interface Progress {
@@ -34,7 +41,7 @@ export interface CountedSheet extends Sheet, Period {
 
 /** Counts of the records by minute, hour and day. `roll-up.ts` writes them. */
 export class Rollups {
-  readonly sheets: mongo.Collection<Rollup>;
+  readonly sheets: mongo.Collection<StoredRollup>;
   readonly progress: mongo.Collection<Progress>;
   readonly database: Database;
 
@@ -77,7 +84,24 @@ export class Rollups {
   stored(pieces: Piece[], session?: ClientSession): AsyncIterable<Rollup> | Rollup[] {
     if (pieces.length === 0) return [];
     const $or = pieces.map(({ span, from, to }) => ({ span, start: { $gte: from, $lt: to } }));
-    return this.sheets.find({ $or }, { session, sort: { start: -1 } });
+    return this.sheets
+      .find({ $or }, { session, sort: { start: -1 }, batchSize: SHEETS_AT_ONCE })
+      .map(({ span, start, rows, names }) => ({
+        ...(JSON.parse(names) as Sheet),
+        span,
+        start,
+        rows,
+      }));
+  }
+
+  async insert(rollups: Rollup[], session: ClientSession): Promise<void> {
+    const stored = rollups.map(({ span, start, rows, ...lists }) => ({
+      span,
+      start,
+      rows,
+      names: JSON.stringify(lists),
+    }));
+    if (stored.length > 0) await this.sheets.insertMany(stored, { session });
   }
 
   async #coverage(session: ClientSession): Promise<Coverage> {

@@ -1,4 +1,4 @@
-import { BINS, percentileMs } from './bins.ts';
+import { BINS, NO_BIN, percentileMs } from './bins.ts';
 import type { Result, Rows } from './sheet.ts';
 
 export const TROUBLES = ['error', 'refusal'] as const;
@@ -32,7 +32,7 @@ export class Tally {
     if (trouble === 'error') this.errors += calls;
     else if (trouble === 'refusal') this.refusals += calls;
     this.#latencies[latencyBin] = (this.#latencies[latencyBin] ?? 0) + calls;
-    this.#waits[waitBin] = (this.#waits[waitBin] ?? 0) + calls;
+    if (waitBin !== NO_BIN) this.#waits[waitBin] = (this.#waits[waitBin] ?? 0) + calls;
   }
 
   addTally(other: Tally): void {

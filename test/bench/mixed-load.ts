@@ -165,7 +165,7 @@ export async function startMixedLoad(sluice) {
     done: () => kinds.map(({ row }) => row),
     async [Symbol.asyncDispose]() {
       for (const { timer } of kinds) clearInterval(timer);
-      await Promise.race([Promise.all(running), sleep(30_000)]);
+      await Promise.race([Promise.all(running), sleep(60_000)]);
       await Promise.all(upstreams.map((upstream) => upstream.stop()));
     },
   };

@@ -43,7 +43,7 @@ const LISTS = [
   'connector=server-3&error_code=upstream_timeout',
   'agent=agent-0&outcome=rejected',
   'resource=tool:server-0/tool-0',
-  'agent=agent-0&resource=tool:server-0/tool-0',
+  `agent=agent-0&resource=${RARE.resource}`,
   'error_code=rule_blocked',
   `error_code=${RARE.errorCode}`,
   `team=team-0&connector=${RARE_CONNECTOR}`,
