@@ -57,10 +57,6 @@ test('images are pinned, and all that stays up is checked', () => {
   expect(namesOf(({ restart, healthcheck }) => restart && !healthcheck)).toEqual(['api', 'worker']);
 });
 
-test('the image runs Node as the launcher does', () => {
-  expect(read('deploy/sluice')).toContain(`node ${NODE_FLAGS.join(' ')} /opt/`);
-});
-
 test.each(['api', 'worker'])('Sluice knows the settings of %s, and further ones pass', (name) => {
   const { OTEL_SERVICE_NAME, ...own } = services[name].environment;
   expect(OTEL_SERVICE_NAME).toBe('gate');
@@ -127,6 +123,8 @@ test('an API and two workers run an approved action, and stop cleanly', async ()
   expect(textOf(await scene.client.collect(approvalId))).toBeDefined();
   expect(scene.upstream.calls).toHaveLength(1);
 
+  const commandLine = await run('ps', ['-ww', '-o', 'args=', '-p', String(replicas[0].child.pid)]);
+  expect(commandLine).toContain(NODE_FLAGS.join(' '));
   for (const { child } of replicas) child.kill('SIGTERM');
   expect(await Promise.all(replicas.map(({ exited }) => exited))).toEqual([0, 0, 0]);
 }, 180_000);
