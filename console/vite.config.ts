@@ -17,7 +17,7 @@ export default defineConfig({
   ssr: { noExternal: ['cookie'] },
   plugins: [
     sveltekit({
-      adapter: adapter({ pages: '../build/console', fallback: 'index.html' }),
+      adapter: adapter({ pages: '../build/console', fallback: 'index.html', precompress: true }),
       csp: {
         mode: 'hash',
         directives: {

@@ -172,6 +172,7 @@ export const catalogHandlers: Handlers<typeof contract.catalogRoutes> = {
       egress,
       ...watcherOf(ctx, body),
       oauth: oauthOf(oauth),
+      ownAccounts: body.own_accounts,
       scope: scopeOf(body, principal),
       timeoutSeconds: body.timeout_s,
       tools,

@@ -209,6 +209,7 @@ export const catalogRoutes = {
       team,
       tools,
       timeout_s,
+      own_accounts: create.body.shape.own_accounts,
       oauth: oauthForm
         .optional()
         .describe('An app of your own. Even empty, it asks for OAuth at a per-account address'),

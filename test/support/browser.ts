@@ -36,7 +36,12 @@ export async function openPage(browser, sluice, options = {}) {
   const page = await context.newPage();
   const faults = [];
   page.on('pageerror', (error) => faults.push(error.stack ?? error.message));
-  page.on('dialog', (box) => (faults.push(`A box said: ${box.message()}`), box.dismiss()));
+  page.on('dialog', (box) => {
+    // A test may leave a form half filled.
+    if (box.type() === 'beforeunload') return box.accept();
+    faults.push(`A box said: ${box.message()}`);
+    return box.dismiss();
+  });
   page.on('console', (message) => {
     if (message.type() === 'error' && !REFUSED_REQUEST.test(message.text()))
       faults.push(message.text());

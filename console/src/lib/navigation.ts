@@ -3,6 +3,7 @@ import Bell from '@lucide/svelte/icons/bell';
 import Bot from '@lucide/svelte/icons/bot';
 import Boxes from '@lucide/svelte/icons/boxes';
 import ChartColumn from '@lucide/svelte/icons/chart-column';
+import CircleUser from '@lucide/svelte/icons/circle-user';
 import FileCode from '@lucide/svelte/icons/file-code';
 import House from '@lucide/svelte/icons/house';
 import Inbox from '@lucide/svelte/icons/inbox';
@@ -22,15 +23,20 @@ import PendingCount from './approvals/PendingCount.svelte';
 import InboxCount from './inbox/InboxCount.svelte';
 import type { Icon } from './ui/types.ts';
 
-export interface NavigationLink {
+export interface ConsolePage {
   label: string;
   href: string;
-  icon: Icon;
-  /** The pages that add one, which count as part of this section. */
-  addHrefs?: string[];
   permission?: Permission;
   /** Holding it within a team, or over one's own, is enough. */
   scoped?: true;
+}
+
+export interface NavigationLink extends ConsolePage {
+  icon: Icon;
+  /** The pages that are reached from this one. The palette lists them; the sidebar does not. */
+  beneath?: ConsolePage[];
+  /** Other paths whose pages count as part of this section. */
+  covers?: string[];
   /** Shown at the end of the link, such as a live count. */
   badge?: Component;
 }
@@ -56,7 +62,6 @@ export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
         permission: MANAGE,
         badge: InboxCount,
       },
-      { label: 'My connections', href: '/connections', icon: Link2 },
     ],
   },
   {
@@ -65,7 +70,13 @@ export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
       {
         label: 'Connectors',
         href: '/connectors',
-        addHrefs: ['/add-connector', '/add-local-server'],
+        covers: ['/tools'],
+        beneath: [
+          { label: 'Add connector', href: '/add-connector' },
+          { label: 'Add local server', href: '/add-local-server', permission: MANAGE },
+          { label: 'Import connectors', href: '/import', permission: MANAGE },
+          { label: 'Catalog sources', href: '/catalog-sources', permission: MANAGE },
+        ],
         icon: Plug,
         permission: 'catalog.read',
       },
@@ -73,29 +84,27 @@ export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
       {
         label: 'Models',
         href: '/models',
-        addHrefs: ['/add-model'],
+        beneath: [{ label: 'Add model', href: '/add-model', permission: MANAGE }],
         icon: Sparkles,
         permission: 'catalog.read',
       },
       { label: 'Rules', href: '/rules', icon: ScanSearch, permission: MANAGE },
-      { label: 'Configuration', href: '/configuration', icon: FileCode, permission: MANAGE },
     ],
   },
   {
     label: 'Access',
     links: [
-      { label: 'People', href: '/people', icon: UserRound, permission: 'people.manage' },
       {
         label: 'Teams',
         href: '/teams',
-        addHrefs: ['/add-team'],
+        beneath: [{ label: 'New team', href: '/add-team', permission: MANAGE }],
         icon: Users,
         permission: 'catalog.read',
       },
       {
         label: 'Agents',
         href: '/agents',
-        addHrefs: ['/add-agent'],
+        beneath: [{ label: 'New agent', href: '/add-agent' }],
         icon: Bot,
         permission: 'agents.manage',
         scoped: true,
@@ -105,13 +114,6 @@ export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
         href: '/access',
         icon: KeyRound,
         permission: 'agents.manage',
-        scoped: true,
-      },
-      {
-        label: 'Notices',
-        href: '/notices',
-        icon: Bell,
-        permission: 'approvals.decide',
         scoped: true,
       },
     ],
@@ -129,12 +131,46 @@ export const NAVIGATION: { label?: string; links: NavigationLink[] }[] = [
       {
         label: 'Requests',
         href: '/requests',
+        covers: ['/runs'],
         icon: Activity,
         permission: 'requests.read',
         scoped: true,
       },
       { label: 'Spend', href: '/spend', icon: Wallet, permission: 'requests.read', scoped: true },
+    ],
+  },
+  {
+    label: 'Organization',
+    links: [
+      {
+        label: 'People',
+        href: '/people',
+        beneath: [
+          { label: 'Single sign-on', href: '/people/single-sign-on', permission: 'sign_in.manage' },
+        ],
+        icon: UserRound,
+        permission: 'people.manage',
+      },
+      {
+        label: 'Notices',
+        href: '/notices',
+        icon: Bell,
+        permission: 'approvals.decide',
+        scoped: true,
+      },
+      { label: 'Configuration', href: '/configuration', icon: FileCode, permission: MANAGE },
       { label: 'Admin trail', href: '/trail', icon: ScrollText, permission: 'trail.read' },
     ],
   },
 ];
+
+export const CONNECTIONS: NavigationLink = {
+  label: 'My connections',
+  href: '/connections',
+  icon: Link2,
+};
+export const ACCOUNT: NavigationLink = {
+  label: 'Your account',
+  href: '/account',
+  icon: CircleUser,
+};

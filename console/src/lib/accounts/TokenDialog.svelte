@@ -1,8 +1,7 @@
 <script lang="ts">
   import { Action } from '#lib/api/action.svelte.ts';
   import { api } from '#lib/api/client.ts';
-  import Dialog from '#lib/ui/Dialog.svelte';
-  import Form from '#lib/ui/Form.svelte';
+  import FormDialog from '#lib/ui/FormDialog.svelte';
   import TextField from '#lib/ui/TextField.svelte';
   import { toast } from '#lib/ui/toasts.svelte.ts';
   import type { Account } from './words.ts';
@@ -17,15 +16,13 @@
   });
 </script>
 
-<Dialog title="Connect {connector}" {onclose}>
-  <Form action={save} submit="Connect" ondone={onclose} oncancel={onclose}>
-    <TextField
-      label={header ? `Your value for ${header}` : 'Your token'}
-      type="password"
-      autocomplete="new-password"
-      required
-      hint="Sluice keeps it encrypted and sends it only to {host}. It is never shown again."
-      bind:value={token}
-    />
-  </Form>
-</Dialog>
+<FormDialog title="Connect {connector}" action={save} submit="Connect" {onclose}>
+  <TextField
+    label={header ? `Your value for ${header}` : 'Your token'}
+    type="password"
+    autocomplete="new-password"
+    required
+    hint="Sluice keeps it encrypted and sends it only to {host}. It is never shown again."
+    bind:value={token}
+  />
+</FormDialog>

@@ -5,8 +5,7 @@
   import type { Agent } from '#lib/api/types.ts';
   import Button from '#lib/ui/Button.svelte';
   import ConfirmButton from '#lib/ui/ConfirmButton.svelte';
-  import Dialog from '#lib/ui/Dialog.svelte';
-  import Form from '#lib/ui/Form.svelte';
+  import FormDialog from '#lib/ui/FormDialog.svelte';
   import { toast } from '#lib/ui/toasts.svelte.ts';
   import AgentFields from './AgentFields.svelte';
   import { type AgentSettings, changesIn, settingsOf } from './settings.ts';
@@ -20,10 +19,6 @@
     await api('PATCH /api/agents/{name}', { params, body });
     toast('Saved the agent.');
   });
-
-  function close() {
-    editing = save.error = undefined;
-  }
 
   async function replaceKey() {
     onkey((await api('POST /api/agents/{name}/key', { params })).key);
@@ -54,9 +49,7 @@
   The records of its calls stay.
 </ConfirmButton>
 {#if editing}
-  <Dialog title="Edit {agent.name}" wide onclose={close}>
-    <Form action={save} submit="Save" ondone={close} oncancel={close}>
-      <AgentFields bind:settings={editing.settings} error={save.error} />
-    </Form>
-  </Dialog>
+  <FormDialog title="Edit {agent.name}" wide action={save} onclose={() => (editing = undefined)}>
+    <AgentFields bind:settings={editing.settings} error={save.error} />
+  </FormDialog>
 {/if}

@@ -16,11 +16,13 @@
   interface Props {
     settings: AgentSettings;
     error?: ApiError;
+    /** A new agent needs no more than a name and a team, so the rest starts folded. */
+    isNew?: boolean;
     /** Fields that stand before the team. */
     children?: Snippet;
   }
 
-  let { settings = $bindable(), error, children: leading }: Props = $props();
+  let { settings = $bindable(), error, isNew = false, children: leading }: Props = $props();
   const teams = readAll('GET /api/teams');
   const connectors = readAll('GET /api/connectors');
 
@@ -92,23 +94,38 @@
       : `The personal agent of ${owner}`}
   </label>
 </fieldset>
-<fieldset>
-  <legend>Tool search</legend>
-  <label class="choice">
-    <input type="checkbox" bind:checked={settings.tool_search} />
-    List a search in place of every tool, to keep a large list out of the model’s context
-  </label>
-</fieldset>
-<AuthorityFields bind:authority={settings.authority} />
-<CapFields bind:cap={settings.spend_cap} {error} />
-<RateFields bind:limit={settings.rate_limit} {error} />
-<TextField
-  label="Approval wait in seconds"
-  type="number"
-  required
-  min="0"
-  step="any"
-  hint="How long a call stays open for a decision. After that, the agent is told to collect the result later."
-  error={error?.fields.approval_wait_s}
-  bind:value={settings.approval_wait_s}
-/>
+<details open={!isNew} oninvalidcapture={({ currentTarget }) => (currentTarget.open = true)}>
+  <summary>Limits and other settings</summary>
+  <div class="stack">
+    <fieldset>
+      <legend>Tool search</legend>
+      <label class="choice">
+        <input type="checkbox" bind:checked={settings.tool_search} />
+        List a search in place of every tool, to keep a large list out of the model’s context
+      </label>
+    </fieldset>
+    <AuthorityFields bind:authority={settings.authority} />
+    <CapFields bind:cap={settings.spend_cap} {error} />
+    <RateFields bind:limit={settings.rate_limit} {error} />
+    <TextField
+      label="Approval wait in seconds"
+      type="number"
+      required
+      min="0"
+      step="any"
+      hint="How long a call stays open for a decision. After that, the agent is told to collect the result later."
+      error={error?.fields.approval_wait_s}
+      bind:value={settings.approval_wait_s}
+    />
+  </div>
+</details>
+
+<style>
+  summary {
+    width: fit-content;
+    font-weight: 500;
+  }
+  summary + div {
+    margin-top: 1rem;
+  }
+</style>

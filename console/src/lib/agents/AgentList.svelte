@@ -10,7 +10,10 @@
   import Time from '#lib/ui/Time.svelte';
 
   const { team, search }: { team?: string; search?: string } = $props();
-  const query = readPages('GET /api/agents', () => ({ query: { team, search } }));
+  const query = readPages('GET /api/agents', () => ({
+    query: { team, search, limit: team ? 10 : 25 },
+    keepsLast: !team,
+  }));
 </script>
 
 <Loaded {query}>
@@ -18,11 +21,9 @@
     {#if items.length > 0}
       <Table label="Agents">
         {#snippet head()}
-          <th>Name</th><th>Team</th><th class="wide-only">Policy</th><th>Key</th><th
-            class="wide-only"
-          >
-            Created
-          </th>
+          <th>Name</th><th>Team</th><th class="wide-only">Policy</th><th class="wide-only">
+            Key
+          </th><th class="wide-only"> Created </th>
         {/snippet}
         {#each items as agent (agent.name)}
           <tr>
@@ -31,9 +32,9 @@
               {#if agent.owner}<Badge hint={agent.owner_name ?? undefined}>Personal</Badge>{/if}
               {#if agent.source === 'file'}<Badge>From file</Badge>{/if}
             </td>
-            <td>{agent.team}</td>
+            <td class="wraps">{agent.team}</td>
             <td class="wide-only"><GrantSummary grants={agent.policy} /></td>
-            <td>
+            <td class="wide-only">
               {#if agent.client}<span class="muted">Signed in</span>{:else}<code class="muted">
                   …{agent.key_hint}
                 </code>{/if}

@@ -1,4 +1,6 @@
 <script lang="ts">
+  import { resourceAddress } from '#lib/access/addresses.ts';
+  import { AddressSearch } from '#lib/address.svelte.ts';
   import { read } from '#lib/api/queries.ts';
   import { cost, matches } from '#lib/format.ts';
   import { ACTION_TYPES, APPROVAL_MODES } from '#lib/labels.ts';
@@ -14,21 +16,22 @@
 
   const { name }: { name: string } = $props();
   const query = read('GET /api/agents/{name}/tools', () => ({ params: { name } }));
-  let search = $state('');
+  const search = new AddressSearch();
 </script>
 
 <Section title="Tools it can call">
   {#snippet actions()}
     <div class="row">
       <Button href="/access?agent={name}">Explain access</Button>
-      <SearchBox label="Search tools" bind:value={search} />
+      <SearchBox label="Search tools" bind:value={search.text} />
     </div>
   {/snippet}
   <Loaded {query}>
     {#snippet children({ items, under_cap: isUnderCap })}
       <LongList
         label="Tools it can call"
-        items={items.filter((tool) => matches(search, tool.public_name))}
+        items={items.filter((tool) => matches(search.text, tool.public_name))}
+        atFirst={10}
         key={({ resource }) => resource}
         empty={items.length > 0
           ? 'No tool matches.'
@@ -37,7 +40,9 @@
         {#snippet children(tool)}
           <div class="row spread">
             <div class="row">
-              <code>{tool.public_name}</code><Badge {...ACTION_TYPES[tool.action_type]} />
+              <a href="{resourceAddress(tool.resource)}?agent={name}">
+                <code>{tool.public_name}</code>
+              </a><Badge {...ACTION_TYPES[tool.action_type]} />
             </div>
             {#if isUnderCap && tool.cost_per_call_micros === null}
               <Badge tone="danger">No price, so the cap refuses it</Badge>

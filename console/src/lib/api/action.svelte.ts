@@ -31,6 +31,10 @@ export class Action<Args extends unknown[] = []> {
     }
   };
 
+  forgetError(): void {
+    this.error = undefined;
+  }
+
   /** For a control that has no form in which to show an error. */
   runOrToast = async (...args: Args): Promise<void> => {
     if (!(await this.run(...args)) && this.error) toast(this.error.message, 'danger');

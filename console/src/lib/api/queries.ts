@@ -4,6 +4,7 @@ import {
   createQuery,
   type CreateInfiniteQueryResult,
   type CreateQueryResult,
+  keepPreviousData,
   QueryClient,
 } from '@tanstack/svelte-query';
 import { ApiError, send } from './client.ts';
@@ -29,29 +30,39 @@ export const queryClient = new QueryClient({
 interface ReadOptions {
   enabled?: boolean;
   refetchInterval?: number;
+  /** The last data stay while the next are on their way, so that typing does not flicker. */
+  keepsLast?: boolean;
 }
 
 type Reading<Key extends RouteKey> = () => Input<Key> & ReadOptions;
-type Split = ReadOptions & { query?: object };
+
+interface Split {
+  input: { query?: object };
+  options: Omit<ReadOptions, 'keepsLast'> & { placeholderData?: typeof keepPreviousData };
+}
+
+function split({ enabled, refetchInterval, keepsLast, ...input }: ReadOptions = {}): Split {
+  const placeholderData = keepsLast ? keepPreviousData : undefined;
+  return { input, options: { enabled, refetchInterval, placeholderData } };
+}
 
 export function read<Key extends RouteKey>(
   key: Key,
   reading?: Reading<Key>,
 ): CreateQueryResult<Reply<Key>> {
   return createQuery(() => {
-    const { enabled, refetchInterval, ...input } = (reading?.() ?? {}) as Split;
+    const { input, options } = split(reading?.());
     return {
       queryKey: [key, input],
       queryFn: ({ signal }) => send(key, { ...input, signal }) as Promise<Reply<Key>>,
-      enabled,
-      refetchInterval,
+      ...options,
     };
   });
 }
 
 function fetchPage<Key extends ListKey>(
   key: Key,
-  input: Split,
+  input: Split['input'],
   paging: object,
 ): Promise<Page<Item<Key>>> {
   return send(key, { ...input, query: { ...input.query, ...paging } }) as Promise<Page<Item<Key>>>;
@@ -63,7 +74,7 @@ export function readAll<Key extends ListKey>(
   reading?: Reading<Key>,
 ): CreateQueryResult<Item<Key>[]> {
   return createQuery(() => {
-    const { enabled, refetchInterval, ...input } = (reading?.() ?? {}) as Split;
+    const { input, options } = split(reading?.());
     const queryFn = async () => {
       const items: Item<Key>[] = [];
       let cursor: string | undefined;
@@ -74,7 +85,7 @@ export function readAll<Key extends ListKey>(
       } while (cursor);
       return items;
     };
-    return { queryKey: [key, input, 'all'], queryFn, enabled, refetchInterval };
+    return { queryKey: [key, input, 'all'], queryFn, ...options };
   });
 }
 
@@ -86,7 +97,7 @@ export function readPages<Key extends ListKey>(
   reading?: Reading<Key>,
 ): PagedQuery<Item<Key>> {
   return createInfiniteQuery(() => {
-    const { enabled, refetchInterval, ...input } = (reading?.() ?? {}) as Split;
+    const { input, options } = split(reading?.());
     return {
       queryKey: [key, input, 'pages'],
       queryFn: ({ pageParam }: { pageParam: string }) =>
@@ -97,8 +108,7 @@ export function readPages<Key extends ListKey>(
         items: pages.flatMap((page) => page.items),
         total: pages[0]?.total ?? 0,
       }),
-      enabled,
-      refetchInterval,
+      ...options,
     };
   });
 }

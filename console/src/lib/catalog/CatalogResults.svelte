@@ -12,14 +12,13 @@
   const PAGE_SIZE = 48;
 
   const { title, filter }: { title: string; filter: Query<'GET /api/catalog'> } = $props();
-  const query = readPages('GET /api/catalog', () => ({ query: { ...filter, limit: PAGE_SIZE } }));
-
-  // The last results stay while the next are on their way, so that typing does not flicker.
-  let last: typeof query.data;
-  const data = $derived((last = query.data ?? last));
+  const query = readPages('GET /api/catalog', () => ({
+    query: { ...filter, limit: PAGE_SIZE },
+    keepsLast: true,
+  }));
 </script>
 
-<Loaded query={{ data, error: query.error, refetch: query.refetch }}>
+<Loaded {query}>
   {#snippet children({ items, total })}
     <Section {title}>
       {#snippet actions()}

@@ -1,23 +1,26 @@
 <!-- @component Fill in, see and tick the tools, install. With OAuth, a server shows its tools later. -->
 <script lang="ts">
   import { onMount, untrack } from 'svelte';
-  import { goto } from '$app/navigation';
+  import OwnAccountsField from '#lib/accounts/OwnAccountsField.svelte';
   import { Action } from '#lib/api/action.svelte.ts';
-  import { api, ApiError } from '#lib/api/client.ts';
+  import { api } from '#lib/api/client.ts';
   import { read } from '#lib/api/queries.ts';
-  import type { Connector, Reply } from '#lib/api/types.ts';
+  import type { Reply } from '#lib/api/types.ts';
+  import { Addition } from '#lib/connectors/addition.svelte.ts';
   import ConnectionFailure from '#lib/connectors/ConnectionFailure.svelte';
+  import Instructions from '#lib/connectors/Instructions.svelte';
   import NameAndScope from '#lib/connectors/NameAndScope.svelte';
   import { hostsIn, newProgressId, START_SECONDS } from '#lib/sandbox/package.ts';
   import SandboxFault from '#lib/sandbox/SandboxFault.svelte';
   import TrialProgress from '#lib/sandbox/TrialProgress.svelte';
   import { SHARED_STATE } from '#lib/sandbox/words.ts';
-  import { approvedTools, type Tick, ticksFor } from '#lib/tools/ticks.ts';
+  import { managesSettings } from '#lib/session.ts';
+  import { approvedTools } from '#lib/tools/ticks.ts';
   import ToolTicks from '#lib/tools/ToolTicks.svelte';
+  import Facts from '#lib/ui/Facts.svelte';
   import Form from '#lib/ui/Form.svelte';
   import Notice from '#lib/ui/Notice.svelte';
   import TextField from '#lib/ui/TextField.svelte';
-  import { toast } from '#lib/ui/toasts.svelte.ts';
   import { type CatalogItem, isLocal, type Recipe } from './catalog.ts';
   import RecipeFields from './RecipeFields.svelte';
 
@@ -34,57 +37,50 @@
   let values = $state(
     untrack(() => Object.fromEntries(recipe.fields.map(({ name }) => [name, '']))),
   );
-  let name = $state(untrack(() => item.suggested_name));
-  let scope = $state<Connector['scope']>('organization');
-  let team = $state('');
+  let ownAccounts = $state(false);
   let hosts = $state('');
   let progressId = $state<string>();
   const app = $state({ client_id: '', client_secret: '' });
-  let ticks = $state.raw<Tick[]>([]);
 
-  // A result counts only for the values that were tried.
-  let lastTry = $state.raw<{ of: string; result: Reply<'POST /api/catalog/items/{id}/test'> }>();
-  const typed = $derived(JSON.stringify([values, hosts]));
-  const result = $derived(lastTry?.of === typed ? lastTry.result : undefined);
+  const addition = new Addition<Reply<'POST /api/catalog/items/{id}/test'>>(() => [values, hosts]);
+  addition.name = untrack(() => item.suggested_name);
+  const { result } = $derived(addition);
   // Nobody could ask a per-account address how it authenticates until now.
   const offersOAuth = $derived(
     recipe.way === 'address' && result?.ok === false && result.error.suggests_oauth,
   );
   const usesOAuth = $derived(recipe.way === 'oauth' || offersOAuth);
+  const mayHaveOwnAccounts = $derived(
+    managesSettings() && (usesOAuth || recipe.way === 'token' || recipe.way === 'header'),
+  );
   const isReady = $derived(usesOAuth || result?.ok === true);
 
+  const params = $derived({ id: item.id });
+  const choice = () => ({ way: recipe.way, values, egress: hostsIn(hosts) });
+
   async function tryIt() {
-    const of = typed;
     progressId = isLocal(recipe) ? newProgressId() : undefined;
     const local = progressId && { progress_id: progressId, timeout_s: START_SECONDS };
-    const found = await api('POST /api/catalog/items/{id}/test', {
-      params: { id: item.id },
-      body: { way: recipe.way, values, egress: hostsIn(hosts), ...local },
-    }).finally(() => (progressId = undefined));
-    lastTry = { of, result: found };
-    if (found.ok) ticks = ticksFor(found.tools, ticks.length > 0 ? ticks : undefined);
+    const found = await addition
+      .test(() =>
+        api('POST /api/catalog/items/{id}/test', { params, body: { ...choice(), ...local } }),
+      )
+      .finally(() => (progressId = undefined));
+    if (found.ok) addition.offerTools(item.id, found.tools);
   }
 
-  async function install() {
-    const installed = await api('POST /api/catalog/items/{id}/install', {
-      params: { id: item.id },
-      body: {
-        way: recipe.way,
-        values,
-        name,
-        scope,
-        team: scope === 'team' ? team : undefined,
-        tools: result?.ok ? approvedTools(ticks) : undefined,
-        oauth: usesOAuth ? app : undefined,
-        egress: hostsIn(hosts),
-      },
-    }).catch(async (error: unknown) => {
-      if (error instanceof ApiError && error.code === 'tool_changed') await tryIt();
-      throw error;
-    });
-    if (installed.authorize_url) return location.assign(installed.authorize_url);
-    toast(`Added ${installed.name}.`);
-    await goto(`/connectors/${installed.name}`);
+  function install() {
+    const body = {
+      ...choice(),
+      tools: result?.ok ? approvedTools(addition.ticks) : undefined,
+      oauth: usesOAuth ? app : undefined,
+      own_accounts: mayHaveOwnAccounts && ownAccounts,
+    };
+    return addition.add(
+      (placing) =>
+        api('POST /api/catalog/items/{id}/install', { params, body: { ...body, ...placing } }),
+      tryIt,
+    );
   }
 
   const action = new Action(() => (isReady ? install() : tryIt()));
@@ -129,8 +125,9 @@
   {:else if usesOAuth}
     <p class="small muted">You will authorize on the vendor’s site, and then choose the tools.</p>
   {:else if result?.ok}
+    {#if result.instructions}<Facts><Instructions text={result.instructions} /></Facts>{/if}
     <h3>Tools</h3>
-    <ToolTicks bind:ticks />
+    <ToolTicks bind:ticks={addition.ticks} />
   {:else if result?.error.sandbox}
     <SandboxFault
       message={result.error.message}
@@ -141,6 +138,7 @@
     <ConnectionFailure error={result.error} />
   {/if}
   {#if isReady}
-    <NameAndScope bind:name nameError={action.error?.fields.name} bind:scope bind:team />
+    <NameAndScope {addition} nameError={action.error?.fields.name} />
+    {#if mayHaveOwnAccounts}<OwnAccountsField bind:checked={ownAccounts} />{/if}
   {/if}
 </Form>

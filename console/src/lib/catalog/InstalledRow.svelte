@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { addressValue, setAddressValue } from '#lib/address.ts';
   import ConnectorTable from '#lib/connectors/ConnectorTable.svelte';
   import { connectorStatus } from '#lib/labels.ts';
   import Badge from '#lib/ui/Badge.svelte';
@@ -10,32 +11,36 @@
   const IN_THE_ROW = 12;
 
   const { connectors }: { connectors: Installed[] } = $props();
-  let showsAll = $state(false);
+  const showsAll = $derived(addressValue('installed') === 'all');
 
   const needsCare = (each: Installed) =>
     each.status !== null && (each.status !== 'connected' || each.tools_to_review > 0);
-  const first = $derived(
-    connectors.toSorted((a, b) => Number(needsCare(b)) - Number(needsCare(a))).slice(0, IN_THE_ROW),
+  const sorted = $derived(
+    connectors.toSorted((a, b) => Number(needsCare(b)) - Number(needsCare(a))),
   );
 </script>
 
 <Section title="Installed">
   {#snippet actions()}
-    <Button variant="ghost" aria-expanded={showsAll} onclick={() => (showsAll = !showsAll)}>
+    <Button
+      variant="ghost"
+      aria-expanded={showsAll}
+      onclick={() => setAddressValue('installed', showsAll ? '' : 'all')}
+    >
       {showsAll ? 'Show less' : `Show all ${connectors.length.toLocaleString('en')}`}
     </Button>
   {/snippet}
   {#if showsAll}
-    <ConnectorTable label="Installed connectors" {connectors} />
+    <ConnectorTable label="Installed connectors" connectors={sorted} />
   {:else}
     <ul class="row">
-      {#each first as { name, icon, status, waits_for, tools_to_review } (name)}
+      {#each sorted.slice(0, IN_THE_ROW) as { name, icon, status, waits_for, tools_to_review } (name)}
         <li class="panel row">
           <ServerIcon key={icon} {name} rem={1.5} />
           {#if status}
             <a href="/connectors/{name}">{name}</a>
           {:else}
-            <strong>{name}</strong>
+            <a href="/connectors?installed=all&q={name}">{name}</a>
           {/if}
           {#if status && status !== 'connected'}
             <Badge {...connectorStatus({ status, waits_for })} />
@@ -49,11 +54,6 @@
 </Section>
 
 <style>
-  ul {
-    margin: 0;
-    padding: 0;
-    list-style: none;
-  }
   li {
     position: relative;
     padding: 0.4375rem 0.75rem 0.4375rem 0.5rem;

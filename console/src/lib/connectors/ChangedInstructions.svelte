@@ -4,14 +4,19 @@
   import type { Connector } from '#lib/api/types.ts';
   import { managesSettings } from '#lib/session.ts';
   import Button from '#lib/ui/Button.svelte';
+  import CodeBlock from '#lib/ui/CodeBlock.svelte';
   import Dialog from '#lib/ui/Dialog.svelte';
   import Diff from '#lib/ui/Diff.svelte';
-  import Form from '#lib/ui/Form.svelte';
+  import FormDialog from '#lib/ui/FormDialog.svelte';
   import Notice from '#lib/ui/Notice.svelte';
 
   const { connector }: { connector: Connector } = $props();
   // Held as they were when opened, so that what is approved is what was read.
   let reviewed = $state.raw<Connector['instructions']>();
+  const isFirst = $derived(connector.instructions.approved === null);
+  const title = $derived(
+    isFirst ? 'The server has instructions to review' : 'The server’s instructions changed',
+  );
   const close = () => (reviewed = undefined);
 
   const approve = new Action(() =>
@@ -20,26 +25,33 @@
       body: { instructions_hash: reviewed?.discovered_hash },
     }),
   );
-
-  function open() {
-    approve.error = undefined;
-    reviewed = connector.instructions;
-  }
 </script>
 
 {#if connector.server && connector.instructions.approved !== connector.instructions.discovered}
-  <Notice tone="warning" title="The server’s instructions changed">
+  <Notice tone="warning" {title}>
     <div class="row spread">
-      Agents get the approved ones until {managesSettings() ? 'you approve' : 'an admin approves'} the
-      change.
-      {#if managesSettings()}<Button onclick={open}>Review instructions</Button>{/if}
+      Agents get {isFirst ? 'none' : 'the approved ones'} until {managesSettings()
+        ? 'you approve'
+        : 'an admin approves'}
+      {isFirst ? 'them' : 'the change'}.
+      {#if managesSettings()}<Button onclick={() => (reviewed = connector.instructions)}>
+          Review instructions
+        </Button>{/if}
     </div>
   </Notice>
 {/if}
-{#if reviewed}
-  <Dialog title="Changed instructions" wide onclose={close}>
-    <Form action={approve} submit="Approve instructions" ondone={close} oncancel={close}>
-      <Diff before={reviewed.approved ?? ''} after={reviewed.discovered ?? ''} />
-    </Form>
-  </Dialog>
+{#snippet changes({ approved, discovered, discovered_hash }: Connector['instructions'])}
+  <Diff before={approved ?? ''} after={discovered ?? ''} />
+  {#if connector.source === 'file'}
+    <p class="muted">To approve them in the organization’s file, give the connector this line.</p>
+    <CodeBlock label="line for the file" text="instructionsHash: {discovered_hash}" />
+  {/if}
+{/snippet}
+
+{#if reviewed?.declared_hash}
+  <Dialog {title} wide onclose={close}>{@render changes(reviewed)}</Dialog>
+{:else if reviewed}
+  <FormDialog {title} wide action={approve} submit="Approve instructions" onclose={close}>
+    {@render changes(reviewed)}
+  </FormDialog>
 {/if}

@@ -5,47 +5,55 @@
   import { connectorStatus, SCOPES } from '#lib/labels.ts';
   import { managesConnector } from '#lib/session.ts';
   import Badge from '#lib/ui/Badge.svelte';
+  import Parts from '#lib/ui/Parts.svelte';
   import Table from '#lib/ui/Table.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
+  import ToolNames from './ToolNames.svelte';
 
   const { label, connectors }: { label: string; connectors: Installed[] } = $props();
 </script>
 
-<Table {label}>
-  {#snippet head()}
-    <th>Name</th><th>Status</th><th>Tools</th><th class="wide-only">Scope</th><th class="wide-only">
-      Server
-    </th>
+<Parts items={connectors}>
+  {#snippet children(part)}
+    <Table {label}>
+      {#snippet head()}
+        <th>Name</th><th>Status</th><th>Tools</th><th class="wide-only">Scope</th><th
+          class="wide-only"
+        >
+          Server
+        </th>
+      {/snippet}
+      {#each part as connector (connector.name)}
+        <tr>
+          <td>
+            <div class="name">
+              {#if managesConnector(connector)}
+                <ChangeIcon name={connector.name} rem={1.5} />
+                <a class="row-link" href="/connectors/{connector.name}">{connector.name}</a>
+              {:else}
+                <ServerIcon key={connector.icon} name={connector.name} rem={1.5} />
+                <strong>{connector.name}</strong>
+              {/if}
+            </div>
+          </td>
+          <td><Badge {...connectorStatus(connector)} /></td>
+          <td>
+            <div class="row tight">
+              <ToolNames connector={connector.name} tools={connector.eligible_tools} />
+              {#if connector.tools_to_review > 0}<Badge tone="warning">
+                  {connector.tools_to_review} to review
+                </Badge>{/if}
+            </div>
+          </td>
+          <td class="wide-only wraps">
+            {SCOPES[connector.scope].label} <span class="muted">{connector.team}</span>
+          </td>
+          <td class="wide-only wraps muted"><Untrusted text={connector.server?.name ?? '–'} /></td>
+        </tr>
+      {/each}
+    </Table>
   {/snippet}
-  {#each connectors as connector (connector.name)}
-    <tr>
-      <td>
-        <div class="name">
-          {#if managesConnector(connector)}
-            <ChangeIcon name={connector.name} rem={1.5} />
-            <a class="row-link" href="/connectors/{connector.name}">{connector.name}</a>
-          {:else}
-            <ServerIcon key={connector.icon} name={connector.name} rem={1.5} />
-            <strong>{connector.name}</strong>
-          {/if}
-        </div>
-      </td>
-      <td><Badge {...connectorStatus(connector)} /></td>
-      <td>
-        <div class="row tight">
-          {connector.eligible_tools.length}
-          {#if connector.tools_to_review > 0}<Badge tone="warning">
-              {connector.tools_to_review} to review
-            </Badge>{/if}
-        </div>
-      </td>
-      <td class="wide-only">
-        {SCOPES[connector.scope].label} <span class="muted">{connector.team}</span>
-      </td>
-      <td class="wide-only muted"><Untrusted text={connector.server?.name ?? '–'} /></td>
-    </tr>
-  {/each}
-</Table>
+</Parts>
 
 <style>
   .name {

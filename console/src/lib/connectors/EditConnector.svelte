@@ -3,8 +3,7 @@
   import { Action } from '#lib/api/action.svelte.ts';
   import { api } from '#lib/api/client.ts';
   import type { Connector } from '#lib/api/types.ts';
-  import Dialog from '#lib/ui/Dialog.svelte';
-  import Form from '#lib/ui/Form.svelte';
+  import FormDialog from '#lib/ui/FormDialog.svelte';
   import Notice from '#lib/ui/Notice.svelte';
   import { toast } from '#lib/ui/toasts.svelte.ts';
   import { bodyOf, draftOf } from './connection.ts';
@@ -23,14 +22,12 @@
   });
 </script>
 
-<Dialog title="Edit {connector.name}" wide {onclose}>
-  <Form action={save} submit="Save" ondone={onclose} oncancel={onclose}>
-    <ConnectionFields bind:draft storedToken={moves ? null : connector.token} error={save.error} />
-    {#if moves}
-      <Notice tone="warning">
-        Secrets never follow to another address, so enter them again. A tool stays approved only if
-        the new server defines it the same way.
-      </Notice>
-    {/if}
-  </Form>
-</Dialog>
+<FormDialog title="Edit {connector.name}" wide action={save} {onclose}>
+  <ConnectionFields bind:draft storedToken={moves ? null : connector.token} error={save.error} />
+  {#if moves}
+    <Notice tone="warning">
+      Secrets never follow to another address, so enter them again. A tool stays approved only if
+      the new server defines it the same way.
+    </Notice>
+  {/if}
+</FormDialog>

@@ -1,25 +1,20 @@
 <script lang="ts">
   import { readAll } from '#lib/api/queries.ts';
-  import type { Connector } from '#lib/api/types.ts';
   import { SCOPES } from '#lib/labels.ts';
   import { managesSettings } from '#lib/session.ts';
+  import TeamField from '#lib/teams/TeamField.svelte';
   import Options from '#lib/ui/Options.svelte';
   import SelectField from '#lib/ui/SelectField.svelte';
   import TextField from '#lib/ui/TextField.svelte';
-  import TeamField from '#lib/teams/TeamField.svelte';
+  import type { Addition } from './addition.svelte.ts';
 
   interface Props {
-    name: string;
+    addition: Addition<{ ok: boolean }>;
     nameError: string | undefined;
-    scope: Connector['scope'];
-    team: string;
   }
 
-  let { name = $bindable(), nameError, scope = $bindable(), team = $bindable() }: Props = $props();
+  const { addition, nameError }: Props = $props();
   const teams = readAll('GET /api/teams');
-  $effect(() => {
-    if (!managesSettings()) scope = 'personal';
-  });
 </script>
 
 <div class="columns">
@@ -27,17 +22,19 @@
     label="Name"
     required
     maxlength={40}
-    hint="Agents see its tools as {name || 'name'}__tool."
+    hint="Agents see its tools as {addition.name || 'name'}__tool."
     error={nameError}
-    bind:value={name}
+    bind:value={addition.name}
   />
   <SelectField
     label="Scope"
-    hint={SCOPES[scope].hint}
+    hint={SCOPES[addition.scope].hint}
     disabled={!managesSettings()}
-    bind:value={scope}
+    bind:value={addition.scope}
   >
     <Options labels={SCOPES} />
   </SelectField>
-  {#if scope === 'team' && teams.data}<TeamField teams={teams.data} bind:value={team} />{/if}
+  {#if addition.scope === 'team' && teams.data}
+    <TeamField teams={teams.data} bind:value={addition.team} />
+  {/if}
 </div>

@@ -4,8 +4,7 @@
   import { api } from '#lib/api/client.ts';
   import Button from '#lib/ui/Button.svelte';
   import ConfirmButton from '#lib/ui/ConfirmButton.svelte';
-  import Dialog from '#lib/ui/Dialog.svelte';
-  import Form from '#lib/ui/Form.svelte';
+  import FormDialog from '#lib/ui/FormDialog.svelte';
   import { toast } from '#lib/ui/toasts.svelte.ts';
   import { draftOf, type Model, type ModelDraft, settingsOf } from './model.ts';
   import ModelFields from './ModelFields.svelte';
@@ -18,10 +17,6 @@
     await api('PATCH /api/models/{id}', { params: { id: model.id }, body });
     toast('Saved the model.');
   });
-
-  function close() {
-    draft = save.error = undefined;
-  }
 
   async function remove() {
     const { id } = model;
@@ -36,9 +31,7 @@
   Its key is deleted with it. The records of its calls stay.
 </ConfirmButton>
 {#if draft}
-  <Dialog title="Edit {model.id}" wide onclose={close}>
-    <Form action={save} submit="Save" ondone={close} oncancel={close}>
-      <ModelFields bind:draft stored={model} error={save.error} />
-    </Form>
-  </Dialog>
+  <FormDialog title="Edit {model.id}" wide action={save} onclose={() => (draft = undefined)}>
+    <ModelFields bind:draft stored={model} error={save.error} />
+  </FormDialog>
 {/if}

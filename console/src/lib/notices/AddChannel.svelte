@@ -39,7 +39,7 @@
 {#if added?.signing_secret}
   <SigningSecret secret={added.signing_secret} onclose={open} />
 {:else}
-  <Dialog title="Add a channel" onclose={() => added || onclose()}>
+  <Dialog title="Add channel" onclose={() => added || onclose()}>
     <Form action={add} submit="Add channel" oncancel={onclose}>
       <TextField
         label="Name"

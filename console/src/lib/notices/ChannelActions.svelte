@@ -5,8 +5,7 @@
   import { api } from '#lib/api/client.ts';
   import Button from '#lib/ui/Button.svelte';
   import ConfirmButton from '#lib/ui/ConfirmButton.svelte';
-  import Dialog from '#lib/ui/Dialog.svelte';
-  import Form from '#lib/ui/Form.svelte';
+  import FormDialog from '#lib/ui/FormDialog.svelte';
   import { toast } from '#lib/ui/toasts.svelte.ts';
   import SigningSecret from './SigningSecret.svelte';
   import { draftOf, type TargetDraft, targetOf } from './target.ts';
@@ -34,16 +33,14 @@
     }),
   );
 
-  function close() {
-    draft = save.error = undefined;
-  }
-
   async function rotate() {
     secret = (await api('POST /api/notice-channels/{name}/secret', { params })).signing_secret;
   }
 
   async function remove() {
+    const { name } = params;
     await api('DELETE /api/notice-channels/{name}', { params });
+    toast(`Deleted ${name}.`);
     await goto('/notices');
   }
 </script>
@@ -65,10 +62,8 @@
 </ConfirmButton>
 
 {#if draft}
-  <Dialog title="Edit {channel.name}" onclose={close}>
-    <Form action={save} submit="Save" ondone={close} oncancel={close}>
-      <TargetFields bind:draft errors={save.error?.fields} isEdit />
-    </Form>
-  </Dialog>
+  <FormDialog title="Edit {channel.name}" action={save} onclose={() => (draft = undefined)}>
+    <TargetFields bind:draft errors={save.error?.fields} isEdit />
+  </FormDialog>
 {/if}
 {#if secret}<SigningSecret {secret} onclose={() => (secret = null)} />{/if}

@@ -41,7 +41,12 @@ export function stateOf({ state, problem }: Delivery): Labels<string>[string] {
   return problem && state === 'dropped' ? STATES.failed : STATES[state];
 }
 
-export function healthOf({ enabled, deliveries: [latest] }: Channel): Labels<string>[string] {
+export function healthOf({
+  enabled,
+  lapsed,
+  deliveries: [latest],
+}: Channel): Labels<string>[string] {
+  if (lapsed) return { label: 'Lapsed', tone: 'warning' };
   if (!enabled) return { label: 'Off' };
   if (!latest) return { label: 'Not used yet' };
   if (!latest.problem) return { label: 'Working', tone: 'success' };

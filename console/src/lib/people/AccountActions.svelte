@@ -2,8 +2,7 @@
   import { Action } from '#lib/api/action.svelte.ts';
   import { api } from '#lib/api/client.ts';
   import Button from '#lib/ui/Button.svelte';
-  import Dialog from '#lib/ui/Dialog.svelte';
-  import Form from '#lib/ui/Form.svelte';
+  import FormDialog from '#lib/ui/FormDialog.svelte';
   import TextField from '#lib/ui/TextField.svelte';
   import { toast } from '#lib/ui/toasts.svelte.ts';
   import NewPassword from './NewPassword.svelte';
@@ -18,10 +17,6 @@
     if (passwords) await api('PUT /api/account/password', { body: passwords });
     toast('Changed your password, and signed you out everywhere else.');
   });
-
-  function close() {
-    name = passwords = rename.error = change.error = undefined;
-  }
 </script>
 
 <Button onclick={() => (name = account.name)}>Change name</Button>
@@ -31,22 +26,18 @@
   </Button>
 {/if}
 {#if name !== undefined}
-  <Dialog title="Change your name" onclose={close}>
-    <Form action={rename} submit="Save" ondone={close} oncancel={close}>
-      <TextField label="Name" required error={rename.error?.fields.name} bind:value={name} />
-    </Form>
-  </Dialog>
+  <FormDialog title="Change your name" action={rename} onclose={() => (name = undefined)}>
+    <TextField label="Name" required error={rename.error?.fields.name} bind:value={name} />
+  </FormDialog>
 {:else if passwords}
-  <Dialog title="Change your password" onclose={close}>
-    <Form action={change} submit="Save" ondone={close} oncancel={close}>
-      <TextField
-        label="Current password"
-        type="password"
-        autocomplete="current-password"
-        required
-        bind:value={passwords.current_password}
-      />
-      <NewPassword label="New password" error={change.error} bind:value={passwords.password} />
-    </Form>
-  </Dialog>
+  <FormDialog title="Change your password" action={change} onclose={() => (passwords = undefined)}>
+    <TextField
+      label="Current password"
+      type="password"
+      autocomplete="current-password"
+      required
+      bind:value={passwords.current_password}
+    />
+    <NewPassword label="New password" error={change.error} bind:value={passwords.password} />
+  </FormDialog>
 {/if}

@@ -7,8 +7,7 @@
   import Button from '#lib/ui/Button.svelte';
   import CodeBlock from '#lib/ui/CodeBlock.svelte';
   import ConfirmButton from '#lib/ui/ConfirmButton.svelte';
-  import Dialog from '#lib/ui/Dialog.svelte';
-  import Form from '#lib/ui/Form.svelte';
+  import FormDialog from '#lib/ui/FormDialog.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
   import LongList from '#lib/ui/LongList.svelte';
   import Notice from '#lib/ui/Notice.svelte';
@@ -26,10 +25,6 @@
   const create = new Action(async () => {
     if (draft) made = await api('POST /api/account/tokens', { body: draft });
   });
-
-  function close() {
-    draft = create.error = undefined;
-  }
 </script>
 
 <Section
@@ -78,21 +73,24 @@
   </Loaded>
 </Section>
 {#if draft}
-  <Dialog title="New API token" onclose={close}>
-    <Form action={create} submit="Create token" ondone={close} oncancel={close}>
-      <TextField
-        label="Name"
-        required
-        hint="The admin trail shows it beside what the token does."
-        error={create.error?.fields.name}
-        bind:value={draft.name}
-      />
-      <SelectField label="Expires" bind:value={draft.expires_in_days}>
-        {#each DAYS as days (days)}<option value={days}>In {days} days</option>{/each}
-        <option value={null}>Never</option>
-      </SelectField>
-    </Form>
-  </Dialog>
+  <FormDialog
+    title="New API token"
+    action={create}
+    submit="Create token"
+    onclose={() => (draft = undefined)}
+  >
+    <TextField
+      label="Name"
+      required
+      hint="The admin trail shows it beside what the token does."
+      error={create.error?.fields.name}
+      bind:value={draft.name}
+    />
+    <SelectField label="Expires" bind:value={draft.expires_in_days}>
+      {#each DAYS as days (days)}<option value={days}>In {days} days</option>{/each}
+      <option value={null}>Never</option>
+    </SelectField>
+  </FormDialog>
 {/if}
 
 <style>

@@ -4,8 +4,7 @@
   import { api } from '#lib/api/client.ts';
   import type { Reply } from '#lib/api/types.ts';
   import Button from '#lib/ui/Button.svelte';
-  import Dialog from '#lib/ui/Dialog.svelte';
-  import Form from '#lib/ui/Form.svelte';
+  import FormDialog from '#lib/ui/FormDialog.svelte';
   import TextField from '#lib/ui/TextField.svelte';
   import LinkDialog from './LinkDialog.svelte';
   import StandingFields from './StandingFields.svelte';
@@ -22,7 +21,6 @@
   });
 
   function open() {
-    invite.error = undefined;
     draft = { email: '', name: '', standing: { role: 'member', teams: [], permissions: [] } };
   }
   const close = () => (draft = undefined);
@@ -30,21 +28,25 @@
 
 <Button variant="primary" icon={UserPlus} onclick={open}>Invite</Button>
 {#if draft}
-  <Dialog title="Invite a person" wide onclose={close}>
-    <Form action={invite} submit="Create invitation" oncancel={close}>
-      <div class="columns">
-        <TextField
-          label="E-mail"
-          type="email"
-          required
-          error={invite.error?.fields.email}
-          bind:value={draft.email}
-        />
-        <TextField label="Name" placeholder="Optional" maxlength={100} bind:value={draft.name} />
-      </div>
-      <StandingFields bind:standing={draft.standing} />
-    </Form>
-  </Dialog>
+  <FormDialog
+    title="Invite a person"
+    wide
+    action={invite}
+    submit="Create invitation"
+    onclose={close}
+  >
+    <div class="columns">
+      <TextField
+        label="E-mail"
+        type="email"
+        required
+        error={invite.error?.fields.email}
+        bind:value={draft.email}
+      />
+      <TextField label="Name" placeholder="Optional" maxlength={100} bind:value={draft.name} />
+    </div>
+    <StandingFields bind:standing={draft.standing} />
+  </FormDialog>
 {:else if issued}
   <LinkDialog {issued} onclose={() => (issued = undefined)} />
 {/if}

@@ -7,8 +7,7 @@
   import { signedInPerson } from '#lib/session.ts';
   import Button from '#lib/ui/Button.svelte';
   import ConfirmButton from '#lib/ui/ConfirmButton.svelte';
-  import Dialog from '#lib/ui/Dialog.svelte';
-  import Form from '#lib/ui/Form.svelte';
+  import FormDialog from '#lib/ui/FormDialog.svelte';
   import Notice from '#lib/ui/Notice.svelte';
   import TextField from '#lib/ui/TextField.svelte';
   import { toast } from '#lib/ui/toasts.svelte.ts';
@@ -43,10 +42,6 @@
     editing = { opened: person, name, email, standing: standingOf(person) };
   }
 
-  function close() {
-    editing = save.error = undefined;
-  }
-
   async function makeLink() {
     issued = await api('POST /api/people/{id}/link', { params });
   }
@@ -77,36 +72,31 @@
 <ConfirmButton label="Remove" question="Remove {person.name}?" onconfirm={remove}>
   Their sessions, API tokens and connected accounts end at once, with
   {count(person.agents.length, 'personal agent')} and
-  {count(person.connectors.length, 'personal connector')}. This cannot be undone.
+  {count(person.connectors.length, 'personal connector')}. Shared connectors that they authorized
+  need authorizing again, and notice channels whose address they entered are switched off. This
+  cannot be undone.
   {#if person.uses_sso}Remove them at the identity provider too, or they may sign in afresh.{/if}
 </ConfirmButton>
 
 {#if editing}
-  <Dialog title="Edit {person.name}" wide onclose={close}>
-    <Form action={save} submit="Save" ondone={close} oncancel={close}>
-      <div class="columns">
-        <TextField
-          label="Name"
-          required
-          error={save.error?.fields.name}
-          bind:value={editing.name}
-        />
-        <TextField
-          label="E-mail"
-          type="email"
-          required
-          error={save.error?.fields.email}
-          bind:value={editing.email}
-        />
-      </div>
-      <StandingFields bind:standing={editing.standing} />
-      {#if leavesTeam && person.agents.length > 0}
-        <Notice tone="warning">Their personal agents in a team that they leave are revoked.</Notice>
-      {/if}
-      {#if person.uses_sso}
-        <Notice>At their next sign-in, mapped groups set their role and teams again.</Notice>
-      {/if}
-    </Form>
-  </Dialog>
+  <FormDialog title="Edit {person.name}" wide action={save} onclose={() => (editing = undefined)}>
+    <div class="columns">
+      <TextField label="Name" required error={save.error?.fields.name} bind:value={editing.name} />
+      <TextField
+        label="E-mail"
+        type="email"
+        required
+        error={save.error?.fields.email}
+        bind:value={editing.email}
+      />
+    </div>
+    <StandingFields bind:standing={editing.standing} />
+    {#if leavesTeam && person.agents.length > 0}
+      <Notice tone="warning">Their personal agents in a team that they leave are revoked.</Notice>
+    {/if}
+    {#if person.uses_sso}
+      <Notice>At their next sign-in, mapped groups set their role and teams again.</Notice>
+    {/if}
+  </FormDialog>
 {/if}
 {#if issued}<LinkDialog {issued} onclose={() => (issued = undefined)} />{/if}

@@ -7,8 +7,7 @@
   import Badge from '#lib/ui/Badge.svelte';
   import Button from '#lib/ui/Button.svelte';
   import ConfirmButton from '#lib/ui/ConfirmButton.svelte';
-  import Dialog from '#lib/ui/Dialog.svelte';
-  import Form from '#lib/ui/Form.svelte';
+  import FormDialog from '#lib/ui/FormDialog.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
   import LongList from '#lib/ui/LongList.svelte';
   import Options from '#lib/ui/Options.svelte';
@@ -35,10 +34,6 @@
     editing = { name, email, membership: { team, role, permissions: [...permissions] } };
   }
 
-  function close() {
-    editing = save.error = undefined;
-  }
-
   const takeOut = (person: string) =>
     api('DELETE /api/teams/{id}/members/{person}', { params: { id: team, person } });
 </script>
@@ -47,7 +42,13 @@
   {#snippet actions()}<Button icon={UserPlus} onclick={() => open()}>Add member</Button>{/snippet}
   <Loaded {query}>
     {#snippet children(members)}
-      <LongList label="Members" items={members} key={({ id }) => id} empty="Nobody yet.">
+      <LongList
+        label="Members"
+        items={members}
+        key={({ id }) => id}
+        empty="Nobody yet."
+        atFirst={8}
+      >
         {#snippet children(member)}
           <div class="row spread">
             <div>
@@ -82,27 +83,30 @@
   </Loaded>
 </Section>
 {#if editing}
-  <Dialog title={editing.name ? `Edit ${editing.name}` : 'Add a member'} onclose={close}>
-    <Form action={save} submit={editing.name ? 'Save' : 'Add'} ondone={close} oncancel={close}>
-      {#if !editing.name}
-        <TextField
-          label="E-mail"
-          type="email"
-          required
-          hint="Of someone who has been invited to Sluice."
-          bind:value={editing.email}
-        />
-      {/if}
-      <SelectField
-        label="Role"
-        hint={TEAM_ROLES[editing.membership.role].hint}
-        bind:value={editing.membership.role}
-      >
-        <Options labels={TEAM_ROLES} />
-      </SelectField>
-      <TeamStandingTicks bind:membership={editing.membership} />
-    </Form>
-  </Dialog>
+  <FormDialog
+    title={editing.name ? `Edit ${editing.name}` : 'Add member'}
+    action={save}
+    submit={editing.name ? 'Save' : 'Add'}
+    onclose={() => (editing = undefined)}
+  >
+    {#if !editing.name}
+      <TextField
+        label="E-mail"
+        type="email"
+        required
+        hint="Of someone who has been invited to Sluice."
+        bind:value={editing.email}
+      />
+    {/if}
+    <SelectField
+      label="Role"
+      hint={TEAM_ROLES[editing.membership.role].hint}
+      bind:value={editing.membership.role}
+    >
+      <Options labels={TEAM_ROLES} />
+    </SelectField>
+    <TeamStandingTicks bind:membership={editing.membership} />
+  </FormDialog>
 {/if}
 
 <style>

@@ -4,8 +4,7 @@
   import { api } from '#lib/api/client.ts';
   import { read } from '#lib/api/queries.ts';
   import type { Connector } from '#lib/api/types.ts';
-  import Dialog from '#lib/ui/Dialog.svelte';
-  import Form from '#lib/ui/Form.svelte';
+  import FormDialog from '#lib/ui/FormDialog.svelte';
   import Notice from '#lib/ui/Notice.svelte';
   import { toast } from '#lib/ui/toasts.svelte.ts';
   import { bodyOf, draftOf, type StoredPackage } from './package.ts';
@@ -35,16 +34,14 @@
   });
 </script>
 
-<Dialog title="Edit {connector.name}" wide {onclose}>
-  <Form action={save} submit="Save" ondone={onclose} oncancel={onclose}>
-    <PackageFields bind:draft />
-    {#if restarts && save.pending}
-      <Progress sandbox={sandbox.data?.state === 'running' ? undefined : sandbox.data} />
-    {:else if restarts}
-      <Notice tone="warning">
-        Saving restarts the server, which loses its memory. A tool stays approved only if it is
-        still defined the same way. Secrets follow to another version, but not to another package.
-      </Notice>
-    {/if}
-  </Form>
-</Dialog>
+<FormDialog title="Edit {connector.name}" wide action={save} {onclose}>
+  <PackageFields bind:draft />
+  {#if restarts && save.pending}
+    <Progress sandbox={sandbox.data?.state === 'running' ? undefined : sandbox.data} />
+  {:else if restarts}
+    <Notice tone="warning">
+      Saving restarts the server, which loses its memory. A tool stays approved only if it is still
+      defined the same way. Secrets follow to another version, but not to another package.
+    </Notice>
+  {/if}
+</FormDialog>

@@ -1,15 +1,16 @@
 <script lang="ts">
   import { afterNavigate } from '$app/navigation';
   import { page } from '$app/state';
-  import CircleUser from '@lucide/svelte/icons/circle-user';
   import LogOut from '@lucide/svelte/icons/log-out';
   import Menu from '@lucide/svelte/icons/menu';
   import { Action } from '#lib/api/action.svelte.ts';
   import { api } from '#lib/api/client.ts';
-  import { NAVIGATION, type NavigationLink } from '#lib/navigation.ts';
+  import { ACCOUNT, CONNECTIONS, NAVIGATION, type NavigationLink } from '#lib/navigation.ts';
+  import PaletteButton from '#lib/palette/PaletteButton.svelte';
   import { signedInPerson } from '#lib/session.ts';
   import Button from '#lib/ui/Button.svelte';
-  import { mayOpen } from './pages.ts';
+  import { leaveFor } from '#lib/ui/unsaved.svelte.ts';
+  import { isCurrent, mayOpen } from './pages.ts';
 
   let menuIsOpen = $state(false);
   afterNavigate(() => (menuIsOpen = false));
@@ -20,21 +21,30 @@
       links: group.links.filter(mayOpen),
     })).filter(({ links }) => links.length > 0),
   );
-  const isCurrent = ({ href, addHrefs = [] }: NavigationLink) =>
-    [href, ...addHrefs].includes(page.url.pathname) || page.url.pathname.startsWith(`${href}/`);
 
   const signOut = new Action(async () => {
     await api('DELETE /api/session');
     // A fresh page, so that nothing this person read stays in memory.
-    location.assign('/sign-in');
+    leaveFor('/sign-in');
     await new Promise(() => {});
   });
 </script>
 
+{#snippet entry(link: NavigationLink, label: string)}
+  <a
+    class="entry"
+    href={link.href}
+    aria-current={isCurrent(link, page.url.pathname) ? 'page' : undefined}
+  >
+    <link.icon /><span>{label}</span>{#if link.badge}<link.badge />{/if}
+  </a>
+{/snippet}
+
 <header class={{ open: menuIsOpen }}>
-  <div class="row spread">
+  <div class="top">
     <a class="brand" href="/"><img src="/favicon.svg" alt="" width="22" height="22" />Sluice</a>
-    <span class="toggle">
+    <PaletteButton />
+    <span class="narrow-only">
       <Button
         variant="ghost"
         icon={Menu}
@@ -50,31 +60,24 @@
         {#if group.label}<p class="muted">{group.label}</p>{/if}
         <ul aria-label={group.label}>
           {#each group.links as link (link.href)}
-            <li>
-              <a href={link.href} aria-current={isCurrent(link) ? 'page' : undefined}>
-                <link.icon /><span>{link.label}</span>{#if link.badge}<link.badge />{/if}
-              </a>
-            </li>
+            <li>{@render entry(link, link.label)}</li>
           {/each}
         </ul>
       </div>
     {/each}
   </nav>
-  <div class="person">
-    <a
-      href="/account"
-      title="Your account"
-      aria-current={page.url.pathname === '/account' ? 'page' : undefined}
-    >
-      <CircleUser /><span>{signedInPerson()?.name}</span>
-    </a>
-    <Button
-      variant="ghost"
-      icon={LogOut}
-      aria-label="Sign out"
-      title="Sign out"
-      onclick={() => signOut.runOrToast()}
-    />
+  <div class="own">
+    {@render entry(CONNECTIONS, CONNECTIONS.label)}
+    <div class="person">
+      {@render entry(ACCOUNT, signedInPerson()?.name ?? ACCOUNT.label)}
+      <Button
+        variant="ghost"
+        icon={LogOut}
+        aria-label="Sign out"
+        title="Sign out"
+        onclick={() => signOut.runOrToast()}
+      />
+    </div>
   </div>
 </header>
 
@@ -86,7 +89,7 @@
     flex-direction: column;
     gap: 0.75rem;
     height: 100dvh;
-    padding: 1rem 0.75rem 0.75rem;
+    padding: 0.75rem;
   }
   a {
     display: flex;
@@ -111,38 +114,39 @@
     font-size: 0.75rem;
     font-weight: 500;
   }
-  :is(nav, .person) a {
+  .entry {
     margin-bottom: 1px;
     color: var(--muted);
   }
-  :is(nav, .person) a:is(:hover, [aria-current]) {
+  .entry:is(:hover, [aria-current]) {
     background: var(--hover);
     color: var(--text);
   }
-  nav span,
-  .person span {
+  .entry span {
     flex: 1;
     overflow: hidden;
     text-overflow: ellipsis;
     white-space: nowrap;
   }
+  .top,
   .person {
     display: flex;
     align-items: center;
   }
+  .brand,
   .person a {
     flex: 1;
     min-width: 0;
   }
-  .toggle {
-    display: none;
-  }
 
   /* An owner's whole list fits a laptop's screen, and on a shorter one only the list scrolls. */
   @media (width >= 48rem) {
+    nav,
+    .own {
+      --control-height: 1.6875rem;
+    }
     nav {
-      --control-height: 1.75rem;
-      --gap: 0.75rem;
+      --gap: 0.625rem;
       margin: -0.25rem;
       padding: 0.25rem;
       overflow-y: auto;
@@ -154,10 +158,7 @@
       height: auto;
       padding: 0.5rem;
     }
-    .toggle {
-      display: block;
-    }
-    header:not(.open) :is(nav, .person) {
+    header:not(.open) :is(nav, .own) {
       display: none;
     }
   }

@@ -7,8 +7,7 @@
   import { cost } from '#lib/format.ts';
   import { can, canOver } from '#lib/session.ts';
   import Button from '#lib/ui/Button.svelte';
-  import Dialog from '#lib/ui/Dialog.svelte';
-  import Form from '#lib/ui/Form.svelte';
+  import FormDialog from '#lib/ui/FormDialog.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
   import Section from '#lib/ui/Section.svelte';
   import { toast } from '#lib/ui/toasts.svelte.ts';
@@ -29,10 +28,6 @@
     await api('PATCH /api/teams/{id}', { params, body: { spend_cap: editing?.cap } });
     toast(editing?.cap ? 'Saved the cap.' : 'The team has no cap.');
   });
-
-  function close() {
-    editing = save.error = undefined;
-  }
 </script>
 
 <Section title="Spend" description="What the calls of all its agents cost.">
@@ -54,9 +49,7 @@
   {/if}
 </Section>
 {#if editing}
-  <Dialog title="Spend cap of {team.name}" onclose={close}>
-    <Form action={save} submit="Save" ondone={close} oncancel={close}>
-      <CapFields bind:cap={editing.cap} error={save.error} />
-    </Form>
-  </Dialog>
+  <FormDialog title="Spend cap of {team.name}" action={save} onclose={() => (editing = undefined)}>
+    <CapFields bind:cap={editing.cap} error={save.error} />
+  </FormDialog>
 {/if}

@@ -40,6 +40,7 @@
           action={save}
           submit="Save allowance"
           disabled={edits.size === 0}
+          unsaved={edits.size > 0}
           ondone={discard}
           oncancel={edits.size > 0 ? discard : undefined}
         >

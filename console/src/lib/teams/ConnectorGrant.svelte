@@ -20,21 +20,25 @@
   let isOpen = $derived(!matches(search, connector));
 </script>
 
-<div class="row">
-  <label class="choice">
-    <input
-      type="checkbox"
-      checked={isWhole}
-      indeterminate={!isWhole && ticked > 0}
-      onchange={(event) => ontoggle(wholeConnector(connector), event.currentTarget.checked)}
-    />
-    <strong>{connector}</strong>
-  </label>
-  <span class="small muted summary">
-    {isWhole
-      ? 'All its tools, also those approved later'
-      : `${ticked} of ${count(tools.length, 'tool')}`}
-  </span>
+<div class="head">
+  <div class="row">
+    <label class="choice">
+      <input
+        type="checkbox"
+        checked={isWhole}
+        indeterminate={!isWhole && ticked > 0}
+        onchange={(event) => ontoggle(wholeConnector(connector), event.currentTarget.checked)}
+      />
+      <strong>{connector}</strong>
+    </label>
+    <span class="small muted">
+      {isWhole
+        ? 'All its tools, also those approved later'
+        : ticked === 0
+          ? `Not enabled · ${count(tools.length, 'tool')}`
+          : `${ticked} of ${count(tools.length, 'tool')}`}
+    </span>
+  </div>
   <Button
     variant="ghost"
     icon={isOpen ? ChevronDown : ChevronRight}
@@ -65,8 +69,14 @@
 {/if}
 
 <style>
-  .summary {
-    flex: 1;
+  .head {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr) auto;
+    align-items: center;
+    margin-block: -0.25rem;
+  }
+  .row {
+    --gap: 0 0.5rem;
   }
   .tools {
     display: grid;

@@ -1,21 +1,31 @@
 <script lang="ts">
-  import type { Snippet } from 'svelte';
+  import Untrusted from '#lib/ui/Untrusted.svelte';
 
   interface Props {
+    name: string;
+    note: string;
     resource: string;
     granted: Set<string>;
     ontoggle: (resource: string, isGranted: boolean) => void;
-    children: Snippet;
   }
 
-  const { resource, granted, ontoggle, children }: Props = $props();
+  const { name, note, resource, granted, ontoggle }: Props = $props();
 </script>
 
-<label class="choice">
-  <input
-    type="checkbox"
-    checked={granted.has(resource)}
-    onchange={(event) => ontoggle(resource, event.currentTarget.checked)}
-  />
-  <strong>{@render children()}</strong>
-</label>
+<div class="row">
+  <label class="choice">
+    <input
+      type="checkbox"
+      checked={granted.has(resource)}
+      onchange={(event) => ontoggle(resource, event.currentTarget.checked)}
+    />
+    <strong><Untrusted text={name} /></strong>
+  </label>
+  <span class="small muted"><Untrusted text={note} /></span>
+</div>
+
+<style>
+  .row {
+    --gap: 0 0.5rem;
+  }
+</style>

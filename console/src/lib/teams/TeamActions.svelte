@@ -5,8 +5,7 @@
   import type { Team } from '#lib/api/types.ts';
   import Button from '#lib/ui/Button.svelte';
   import ConfirmButton from '#lib/ui/ConfirmButton.svelte';
-  import Dialog from '#lib/ui/Dialog.svelte';
-  import Form from '#lib/ui/Form.svelte';
+  import FormDialog from '#lib/ui/FormDialog.svelte';
   import TextField from '#lib/ui/TextField.svelte';
   import { toast } from '#lib/ui/toasts.svelte.ts';
 
@@ -31,15 +30,13 @@
   Its allowance is deleted with it. This cannot be undone.
 </ConfirmButton>
 {#if newName !== undefined}
-  <Dialog title="Rename team" onclose={close}>
-    <Form action={rename} submit="Rename" ondone={close} oncancel={close}>
-      <TextField
-        label="Name"
-        required
-        hint="Its id stays {team.id}."
-        error={rename.error?.fields.name}
-        bind:value={newName}
-      />
-    </Form>
-  </Dialog>
+  <FormDialog title="Rename team" action={rename} submit="Rename" onclose={close}>
+    <TextField
+      label="Name"
+      required
+      hint="Its id stays {team.id}."
+      error={rename.error?.fields.name}
+      bind:value={newName}
+    />
+  </FormDialog>
 {/if}

@@ -25,7 +25,7 @@
   {#if entry.change_count > 0}
     <Loaded {query}>
       {#snippet children({ changes })}
-        <LongList label="Changes" items={changes} key={({ kind, id }) => `${kind}/${id}`} empty="">
+        <LongList label="Changes" items={changes} key={({ kind, id }) => `${kind}/${id}`}>
           {#snippet children(change)}<ChangeDiff {change} />{/snippet}
         </LongList>
       {/snippet}

@@ -3,8 +3,7 @@
   import type { Snippet } from 'svelte';
   import { Action } from '../api/action.svelte.ts';
   import Button from './Button.svelte';
-  import Dialog from './Dialog.svelte';
-  import Form from './Form.svelte';
+  import FormDialog from './FormDialog.svelte';
   import type { Icon } from './types.ts';
 
   interface Props {
@@ -17,14 +16,17 @@
 
   const { label, icon, question, onconfirm, children }: Props = $props();
   let action = $state<Action>();
-  const close = () => (action = undefined);
 </script>
 
 <Button {icon} onclick={() => (action = new Action(onconfirm))}>{label}</Button>
 {#if action}
-  <Dialog title={question} onclose={close}>
-    <Form {action} submit={label} variant="danger" ondone={close} oncancel={close}>
-      <p class="muted">{@render children()}</p>
-    </Form>
-  </Dialog>
+  <FormDialog
+    title={question}
+    {action}
+    submit={label}
+    variant="danger"
+    onclose={() => (action = undefined)}
+  >
+    <p class="muted">{@render children()}</p>
+  </FormDialog>
 {/if}

@@ -3,6 +3,7 @@
   import X from '@lucide/svelte/icons/x';
   import type { Snippet } from 'svelte';
   import Button from './Button.svelte';
+  import { hasUnsavedWork, loss } from './unsaved.svelte.ts';
 
   const {
     title,
@@ -11,6 +12,7 @@
     children,
   }: { title: string; wide?: boolean; onclose: () => void; children: Snippet } = $props();
   const id = $props.id();
+  let element = $state<HTMLDialogElement>();
 
   function open(dialog: HTMLDialogElement) {
     const opener = document.activeElement;
@@ -21,13 +23,32 @@
       if (opener instanceof HTMLElement) opener.focus();
     };
   }
+
+  function dismiss() {
+    if (hasUnsavedWork(element)) loss.proceed = onclose;
+    else onclose();
+  }
+
+  // The key, and not `cancel`: a browser lets a page refuse only every second one of those.
+  function onkeydown(event: KeyboardEvent) {
+    if (event.key !== 'Escape' || event.defaultPrevented || event.isComposing) return;
+    event.preventDefault();
+    dismiss();
+  }
 </script>
 
-<dialog class={['panel', { wide }]} aria-labelledby={id} {onclose} {@attach open}>
+<dialog
+  class={['panel', { wide }]}
+  aria-labelledby={id}
+  {onclose}
+  {onkeydown}
+  bind:this={element}
+  {@attach open}
+>
   <div class="stack">
     <div class="title">
       <h2 {id}>{title}</h2>
-      <Button variant="ghost" icon={X} aria-label="Close" onclick={onclose} />
+      <Button variant="ghost" icon={X} aria-label="Close" onclick={dismiss} />
     </div>
     {@render children()}
   </div>
@@ -41,6 +62,7 @@
     margin-top: 8dvh;
     padding: 1rem 1.25rem 1.25rem;
     color: inherit;
+    white-space: normal;
     box-shadow: var(--shadow-floating);
   }
   .wide {

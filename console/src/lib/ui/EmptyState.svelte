@@ -37,7 +37,7 @@
   p {
     max-width: 28rem;
   }
-  .row {
+  .row:has(:global(*)) {
     margin-top: 0.75rem;
   }
 </style>

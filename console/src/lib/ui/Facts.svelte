@@ -14,4 +14,10 @@
     align-items: baseline;
     gap: 0.5rem 1.5rem;
   }
+  @media (width < 48rem) {
+    dl {
+      grid-template-columns: minmax(5rem, min-content) minmax(0, 1fr);
+      column-gap: 0.75rem;
+    }
+  }
 </style>

@@ -1,15 +1,15 @@
 <script lang="ts">
   import type { PagedQuery } from '../api/queries.ts';
-  import Button from './Button.svelte';
+  import ShowMore from './ShowMore.svelte';
 
   const { query }: { query: PagedQuery<unknown> } = $props();
 </script>
 
 {#if query.data && query.hasNextPage}
-  <div class="row">
-    <Button busy={query.isFetchingNextPage} onclick={() => query.fetchNextPage()}>Show more</Button>
-    <span class="small muted">
-      {query.data.items.length} of {query.data.total.toLocaleString('en')}
-    </span>
-  </div>
+  <ShowMore
+    shown={query.data.items.length}
+    total={query.data.total}
+    busy={query.isFetchingNextPage}
+    onclick={() => query.fetchNextPage()}
+  />
 {/if}

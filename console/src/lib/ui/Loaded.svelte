@@ -28,7 +28,7 @@
       title={isGone ? 'Not found' : 'This could not be loaded'}
       description={query.error.message}
     >
-      <Button onclick={() => query.refetch()}>Try again</Button>
+      {#if !isGone}<Button onclick={() => query.refetch()}>Try again</Button>{/if}
     </EmptyState>
   </div>
 {:else}

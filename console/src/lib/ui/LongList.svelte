@@ -1,35 +1,32 @@
-<!-- @component Draws a long list a part at a time, so that searching it stays quick. -->
 <script lang="ts" generics="Item">
   import type { Snippet } from 'svelte';
-  import Button from './Button.svelte';
-
-  const STEP = 25;
+  import Parts from './Parts.svelte';
 
   interface Props {
     label: string;
     items: Item[];
     key: (item: Item) => string;
-    empty: string;
+    empty?: string;
+    atFirst?: number;
     children: Snippet<[Item]>;
   }
 
-  const { label, items, key, empty, children }: Props = $props();
-  let shown = $state(STEP);
+  const { label, items, key, empty, atFirst, children: row }: Props = $props();
 </script>
 
-<ul class="panel divided" aria-label={label}>
-  {#each items.slice(0, shown) as item (key(item))}
-    <li>{@render children(item)}</li>
-  {:else}
-    <li class="muted">{empty}</li>
-  {/each}
-  {#if items.length > shown}
-    <li class="row">
-      <Button onclick={() => (shown *= 2)}>Show more</Button>
-      <span class="small muted">{shown} of {items.length.toLocaleString('en')}</span>
-    </li>
-  {/if}
-</ul>
+<div class="stack tight">
+  <Parts {items} {atFirst}>
+    {#snippet children(part)}
+      <ul class="panel divided" aria-label={label}>
+        {#each part as item (key(item))}
+          <li>{@render row(item)}</li>
+        {:else}
+          <li class="muted">{empty}</li>
+        {/each}
+      </ul>
+    {/snippet}
+  </Parts>
+</div>
 
 <style>
   li {

@@ -19,13 +19,15 @@
 <header class="stack tight">
   {#if back}<a class="small muted" href={back.href}><ChevronLeft />{back.label}</a>{/if}
   <div class="row spread">
-    <div class="row">
-      <h1>{title}</h1>
-      {@render badges?.()}
+    <div class="words">
+      <div class="row title">
+        <h1>{title}</h1>
+        {@render badges?.()}
+      </div>
+      {#if description}<p class="muted">{description}</p>{/if}
     </div>
-    <div class="row">{@render children?.()}</div>
+    {#if children}<div class="row">{@render children()}</div>{/if}
   </div>
-  {#if description}<p class="muted">{description}</p>{/if}
 </header>
 
 <style>
@@ -38,6 +40,17 @@
     text-decoration: none;
   }
   .spread {
+    --gap: 0.75rem 1.5rem;
+    align-items: start;
+  }
+  .words {
+    flex: 1 1 20rem;
+    min-width: 0;
+  }
+  p {
+    margin-top: 0.125rem;
+  }
+  .title {
     min-height: var(--control-height);
   }
 </style>

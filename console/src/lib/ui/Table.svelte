@@ -1,6 +1,7 @@
 <!--
 @component
 A link of class `row-link` makes its whole row clickable. A `wide-only` cell is hidden on a phone.
+Only the first cell and those of class `wraps` break their lines.
 -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
@@ -43,8 +44,10 @@ A link of class `row-link` makes its whole row clickable. A `wide-only` cell is 
     td + td {
       white-space: nowrap;
     }
-    td:first-child {
-      min-width: 9rem;
+    td:is(:first-child, .wraps) {
+      min-width: 6rem;
+      white-space: normal;
+      overflow-wrap: anywhere;
     }
     tr {
       position: relative;
@@ -55,12 +58,19 @@ A link of class `row-link` makes its whole row clickable. A `wide-only` cell is 
     .row-link {
       font-weight: 500;
       text-decoration: none;
-      overflow-wrap: anywhere;
     }
     .row-link::after {
       content: '';
       position: absolute;
       inset: 0;
+    }
+    td :is(button, a:not(.row-link)) {
+      position: relative;
+    }
+    @media (width < 48rem) {
+      :is(th, td) + * {
+        padding-left: 0;
+      }
     }
   }
 </style>

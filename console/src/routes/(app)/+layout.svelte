@@ -3,6 +3,7 @@
   import { followChanges } from '#lib/api/live.ts';
   import PageGuard from '#lib/shell/PageGuard.svelte';
   import Sidebar from '#lib/shell/Sidebar.svelte';
+  import UnsavedGuard from '#lib/shell/UnsavedGuard.svelte';
 
   const { children } = $props();
   onMount(followChanges);
@@ -15,6 +16,7 @@
     <div class="stack"><PageGuard>{@render children()}</PageGuard></div>
   </main>
 </div>
+<UnsavedGuard />
 
 <style>
   .shell {
@@ -28,7 +30,7 @@
     box-shadow: var(--shadow);
   }
   .stack {
-    --gap: 1.5rem;
+    --gap: 1.75rem;
     max-width: 68rem;
     margin-inline: auto;
   }

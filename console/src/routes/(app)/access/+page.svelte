@@ -2,6 +2,7 @@
   import KeyRound from '@lucide/svelte/icons/key-round';
   import { toolAddress } from '#lib/access/addresses.ts';
   import Explanation from '#lib/access/Explanation.svelte';
+  import ResourceFields from '#lib/access/ResourceFields.svelte';
   import { addressValue, setAddressValue } from '#lib/address.ts';
   import { read, readAll } from '#lib/api/queries.ts';
   import { canOver } from '#lib/session.ts';
@@ -16,8 +17,6 @@
   const isAsked = $derived(agent !== '' && resource !== '');
 
   const agents = readAll('GET /api/agents');
-  const tools = readAll('GET /api/tools');
-  const models = readAll('GET /api/models');
   const query = read('GET /api/access', () => ({ query: { agent, resource }, enabled: isAsked }));
 
   const byName = $derived((agents.data ?? []).toSorted((a, b) => a.name.localeCompare(b.name)));
@@ -52,20 +51,7 @@
       </optgroup>
     {/each}
   </SelectField>
-  <SelectField
-    label="Tool or model"
-    value={chosen}
-    error={(tools.error ?? models.error)?.message}
-    onchange={(event) => setAddressValue('resource', event.currentTarget.value)}
-  >
-    <option value="">Choose a tool or a model</option>
-    {#each models.data ?? [] as model (model.resource)}
-      <option value={model.resource}>{model.id} (model)</option>
-    {/each}
-    {#each tools.data ?? [] as tool (tool.resource)}
-      <option value={tool.resource}>{tool.connector}/{tool.name}</option>
-    {/each}
-  </SelectField>
+  <ResourceFields bind:resource={() => chosen, (id) => setAddressValue('resource', id)} />
 </div>
 
 {#if isAsked}

@@ -54,7 +54,7 @@
   {:else}
     <div class="panel padded">
       <Form action={create} submit="Create agent">
-        <AgentFields bind:settings error={create.error}>
+        <AgentFields isNew bind:settings error={create.error}>
           <TextField
             label="Name"
             required

@@ -17,15 +17,17 @@
   });
 </script>
 
-<PageHeader title="Add a model" back={{ label: 'Models', href: '/models' }} />
-<Form action={create} submit="Add model">
-  <TextField
-    label="Name"
-    required
-    placeholder="small"
-    hint="What agents send as the model. It cannot be changed."
-    error={create.error?.fields.id}
-    bind:value={id}
-  />
-  <ModelFields bind:draft error={create.error} />
-</Form>
+<PageHeader title="Add model" back={{ label: 'Models', href: '/models' }} />
+<div class="panel padded">
+  <Form action={create} submit="Add model">
+    <TextField
+      label="Name"
+      required
+      placeholder="small"
+      hint="What agents send as the model. It cannot be changed."
+      error={create.error?.fields.id}
+      bind:value={id}
+    />
+    <ModelFields bind:draft error={create.error} />
+  </Form>
+</div>

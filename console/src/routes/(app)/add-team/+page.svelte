@@ -28,34 +28,36 @@
 </script>
 
 <PageHeader title="New team" back={{ label: 'Teams', href: '/teams' }} />
-<Form action={create} submit="Create team">
-  <div class="columns">
-    <TextField
-      label="Name"
-      required
-      placeholder="Support"
-      error={create.error?.fields.name}
-      bind:value={name}
-    />
-    <TextField
-      label="Id"
-      required
-      hint="Used in records and files. It cannot be changed."
-      error={create.error?.fields.id}
-      bind:value={() => id, (typed) => (typedId = typed)}
-    />
-  </div>
-  <CapFields bind:cap error={create.error} />
-  <Section title="Allowance" description="The most that any of this team’s agents can be given.">
-    <Loaded {query}>
-      {#snippet children(connectors)}
-        <GrantPicker
-          {connectors}
-          holder={{ team: id }}
-          grants={allowance}
-          ontoggle={(...edit) => (allowance = withGrant(allowance, ...edit))}
-        />
-      {/snippet}
-    </Loaded>
-  </Section>
-</Form>
+<div class="panel padded">
+  <Form action={create} submit="Create team">
+    <div class="columns">
+      <TextField
+        label="Name"
+        required
+        placeholder="Support"
+        error={create.error?.fields.name}
+        bind:value={name}
+      />
+      <TextField
+        label="Id"
+        required
+        hint="Used in records and files. It cannot be changed."
+        error={create.error?.fields.id}
+        bind:value={() => id, (typed) => (typedId = typed)}
+      />
+    </div>
+    <CapFields bind:cap error={create.error} />
+    <Section title="Allowance" description="The most that any of this team’s agents can be given.">
+      <Loaded {query}>
+        {#snippet children(connectors)}
+          <GrantPicker
+            {connectors}
+            holder={{ team: id }}
+            grants={allowance}
+            ontoggle={(...edit) => (allowance = withGrant(allowance, ...edit))}
+          />
+        {/snippet}
+      </Loaded>
+    </Section>
+  </Form>
+</div>

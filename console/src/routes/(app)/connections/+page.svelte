@@ -4,6 +4,9 @@
   import PageHeader from '#lib/ui/PageHeader.svelte';
 </script>
 
-<PageHeader title="My connections" />
+<PageHeader
+  title="My connections"
+  description="The accounts that your agents act with, and the clients that you have signed in."
+/>
 <OwnAccounts />
 <SignedInClients />

@@ -2,6 +2,7 @@
   import FileUp from '@lucide/svelte/icons/file-up';
   import Plug from '@lucide/svelte/icons/plug';
   import Plus from '@lucide/svelte/icons/plus';
+  import { AddressSearch } from '#lib/address.svelte.ts';
   import { addressValue, setAddressValue } from '#lib/address.ts';
   import { read, readAll } from '#lib/api/queries.ts';
   import { isBusy, WAYS } from '#lib/catalog/catalog.ts';
@@ -13,6 +14,7 @@
   import GatewayStatus from '#lib/config/GatewayStatus.svelte';
   import ConnectorTable from '#lib/connectors/ConnectorTable.svelte';
   import { matches } from '#lib/format.ts';
+  import NextStep from '#lib/home/NextStep.svelte';
   import { managesSettings } from '#lib/session.ts';
   import Button from '#lib/ui/Button.svelte';
   import EmptyState from '#lib/ui/EmptyState.svelte';
@@ -30,8 +32,8 @@
   const catalog = read('GET /api/connectors', () => ({ query: { limit: 1, per_section: 6 } }));
   const sources = followSources();
 
-  let search = $state('');
-  const q = $derived(search.trim().slice(0, LONGEST_SEARCH));
+  const search = new AddressSearch();
+  const q = $derived(search.text.trim().slice(0, LONGEST_SEARCH));
   const tab = $derived(addressValue('tab') === 'custom' ? 'custom' : 'catalog');
   const item = $derived(addressValue('item'));
   const section = $derived(catalog.data?.sections.find(({ id }) => id === addressValue('section')));
@@ -39,7 +41,7 @@
     (Object.keys(WAYS) as (keyof typeof WAYS)[]).find((each) => each === addressValue('way')),
   );
   const found = $derived(
-    installed.data?.filter(({ name, server }) => matches(search, name, server?.name)) ?? [],
+    installed.data?.filter(({ name, server }) => matches(q, name, server?.name)) ?? [],
   );
   const unread = $derived(sources.data?.sources.filter(({ synced_at }) => !synced_at) ?? []);
 </script>
@@ -54,7 +56,8 @@
   {/if}
   <Button variant="primary" icon={Plus} href="/add-connector">Add connector</Button>
 </PageHeader>
-<div class="row"><SearchBox label="Search connectors" bind:value={search} /></div>
+<NextStep />
+<div class="row"><SearchBox label="Search connectors" bind:value={search.text} /></div>
 {#if found.length > 0}<InstalledRow connectors={found} />{/if}
 
 <div class="row spread">

@@ -38,7 +38,7 @@
 </script>
 
 <PageHeader
-  title="Import"
+  title="Import connectors"
   description="Bring the MCP servers of Claude, Cursor, VS Code, Windsurf, Cline, Gemini or Zed into Sluice. Nothing is saved until you import."
   back={{ label: 'Connectors', href: '/connectors' }}
 >

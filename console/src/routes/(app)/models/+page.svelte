@@ -7,8 +7,8 @@
   import Badge from '#lib/ui/Badge.svelte';
   import Button from '#lib/ui/Button.svelte';
   import EmptyState from '#lib/ui/EmptyState.svelte';
-  import Loaded from '#lib/ui/Loaded.svelte';
   import PageHeader from '#lib/ui/PageHeader.svelte';
+  import Searchable from '#lib/ui/Searchable.svelte';
   import Table from '#lib/ui/Table.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
 
@@ -23,34 +23,33 @@
     <Button variant="primary" icon={Plus} href="/add-model">Add model</Button>
   {/if}
 </PageHeader>
-<Loaded {query}>
-  {#snippet children(models)}
-    {#if models.length === 0}
-      <EmptyState
-        icon={Sparkles}
-        title="No models yet"
-        description="Add one from any OpenAI-compatible provider. Agents never see its key."
-      />
-    {:else}
-      <Table label="Models">
-        {#snippet head()}
-          <th>Name</th><th class="wide-only">Provider</th><th>A million tokens</th><th>Teams</th>
-        {/snippet}
-        {#each models as model (model.id)}
-          <tr>
-            <td>
-              <a class="row-link" href="/models/{model.id}">{model.id}</a>
-              {#if model.source === 'file'}<Badge>From file</Badge>{/if}
-            </td>
-            <td class="wide-only muted">
-              <Untrusted text={model.upstream_model} />
-              {#if model.base_url}at {new URL(model.base_url).host}{/if}
-            </td>
-            <td>{priceOf(model)}</td>
-            <td>{model.teams.length}</td>
-          </tr>
-        {/each}
-      </Table>
-    {/if}
+<Searchable noun="model" {query} textsOf={({ id, upstream_model }) => [id, upstream_model]}>
+  {#snippet empty()}
+    <EmptyState
+      icon={Sparkles}
+      title="No models yet"
+      description="Add one from any OpenAI-compatible provider. Agents never see its key."
+    />
   {/snippet}
-</Loaded>
+  {#snippet children(models)}
+    <Table label="Models">
+      {#snippet head()}
+        <th>Name</th><th class="wide-only">Provider</th><th>A million tokens</th><th>Teams</th>
+      {/snippet}
+      {#each models as model (model.id)}
+        <tr>
+          <td>
+            <a class="row-link" href="/models/{model.id}">{model.id}</a>
+            {#if model.source === 'file'}<Badge>From file</Badge>{/if}
+          </td>
+          <td class="wide-only wraps muted">
+            <Untrusted text={model.upstream_model} />
+            {#if model.base_url}at {new URL(model.base_url).host}{/if}
+          </td>
+          <td class="wraps">{priceOf(model)}</td>
+          <td>{model.teams.length}</td>
+        </tr>
+      {/each}
+    </Table>
+  {/snippet}
+</Searchable>

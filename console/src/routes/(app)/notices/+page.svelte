@@ -9,8 +9,8 @@
   import Badge from '#lib/ui/Badge.svelte';
   import Button from '#lib/ui/Button.svelte';
   import EmptyState from '#lib/ui/EmptyState.svelte';
-  import Loaded from '#lib/ui/Loaded.svelte';
   import PageHeader from '#lib/ui/PageHeader.svelte';
+  import Searchable from '#lib/ui/Searchable.svelte';
   import Table from '#lib/ui/Table.svelte';
 
   const query = readAll('GET /api/notice-channels', () => ({ refetchInterval: SLOW_POLL_MS }));
@@ -30,34 +30,33 @@
     </Button>
   {/if}
 </PageHeader>
-<Loaded {query}>
-  {#snippet children(channels)}
-    {#if channels.length === 0}
-      <EmptyState
-        icon={Bell}
-        title={mayAdd ? 'No channels yet' : 'You manage no channels'}
-        description={mayAdd
-          ? 'Add Slack, e-mail or a webhook, so that no request waits unseen.'
-          : 'Admins and team admins choose where notices go.'}
-      />
-    {:else}
-      <Table label="Notice channels">
-        {#snippet head()}
-          <th>Channel</th><th>Kind</th><th class="wide-only">For</th><th class="wide-only">
-            Host
-          </th><th>Status</th>
-        {/snippet}
-        {#each channels as channel (channel.name)}
-          <tr>
-            <td><a class="row-link" href="/notices/{channel.name}">{channel.name}</a></td>
-            <td>{KINDS[channel.kind].label}</td>
-            <td class="wide-only">{channel.team ?? 'Every team'}</td>
-            <td class="wide-only muted">{channel.host}</td>
-            <td><Badge {...healthOf(channel)} /></td>
-          </tr>
-        {/each}
-      </Table>
-    {/if}
+<Searchable noun="channel" {query} textsOf={({ name, team, host }) => [name, team, host]}>
+  {#snippet empty()}
+    <EmptyState
+      icon={Bell}
+      title={mayAdd ? 'No channels yet' : 'You manage no channels'}
+      description={mayAdd
+        ? 'Add Slack, e-mail or a webhook, so that no request waits unseen.'
+        : 'Admins and team admins choose where notices go.'}
+    />
   {/snippet}
-</Loaded>
+  {#snippet children(channels)}
+    <Table label="Notice channels">
+      {#snippet head()}
+        <th>Channel</th><th>Kind</th><th class="wide-only">For</th><th class="wide-only">
+          Host
+        </th><th>Status</th>
+      {/snippet}
+      {#each channels as channel (channel.name)}
+        <tr>
+          <td><a class="row-link" href="/notices/{channel.name}">{channel.name}</a></td>
+          <td>{KINDS[channel.kind].label}</td>
+          <td class="wide-only wraps">{channel.team ?? 'Every team'}</td>
+          <td class="wide-only wraps muted">{channel.host}</td>
+          <td><Badge {...healthOf(channel)} /></td>
+        </tr>
+      {/each}
+    </Table>
+  {/snippet}
+</Searchable>
 {#if addingAmong}<AddChannel teams={addingAmong} onclose={() => (addingAmong = undefined)} />{/if}

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { AddressSearch } from '#lib/address.svelte.ts';
   import { readPages } from '#lib/api/queries.ts';
   import Invite from '#lib/people/Invite.svelte';
   import { ROLES, signInWays } from '#lib/people/words.ts';
@@ -15,9 +16,10 @@
   const LONGEST_SEARCH = 254;
   const TEAMS_SHOWN = 3;
 
-  let search = $state('');
+  const search = new AddressSearch();
   const query = readPages('GET /api/people', () => ({
-    query: { search: search.slice(0, LONGEST_SEARCH) },
+    query: { search: search.text.slice(0, LONGEST_SEARCH), limit: 25 },
+    keepsLast: true,
   }));
 </script>
 
@@ -26,7 +28,7 @@
   <Invite />
 </PageHeader>
 <div class="stack">
-  <SearchBox label="Search people" bind:value={search} />
+  <SearchBox label="Search people" bind:value={search.text} />
   <Loaded {query}>
     {#snippet children({ items })}
       {#if items.length > 0}
@@ -50,7 +52,7 @@
                   ? 'Team admin'
                   : ROLES[person.role].label}
               </td>
-              <td class="wide-only">
+              <td class="wide-only wraps">
                 {teams
                   .slice(0, TEAMS_SHOWN)
                   .map(({ team }) => team)
@@ -70,9 +72,3 @@
     {/snippet}
   </Loaded>
 </div>
-
-<style>
-  p {
-    overflow-wrap: anywhere;
-  }
-</style>

@@ -11,7 +11,7 @@
   import PageHeader from '#lib/ui/PageHeader.svelte';
   import Section from '#lib/ui/Section.svelte';
 
-  const reading = () => ({ query: { limit: 25 }, refetchInterval: SLOW_POLL_MS });
+  const reading = () => ({ query: { limit: 10 }, refetchInterval: SLOW_POLL_MS });
   const teams = readPages('GET /api/spend/teams', () => ({
     ...reading(),
     enabled: canInSomeTeam('requests.read'),

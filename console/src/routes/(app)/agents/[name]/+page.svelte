@@ -4,11 +4,11 @@
   import AgentTools from '#lib/agents/AgentTools.svelte';
   import ConnectClient from '#lib/agents/ConnectClient.svelte';
   import { read } from '#lib/api/queries.ts';
+  import FromFile from '#lib/config/FromFile.svelte';
   import RecentRequests from '#lib/requests/RecentRequests.svelte';
   import { canOver } from '#lib/session.ts';
   import AgentSpend from '#lib/spend/AgentSpend.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
-  import Notice from '#lib/ui/Notice.svelte';
   import PageHeader from '#lib/ui/PageHeader.svelte';
   import type { PageProps } from './$types';
 
@@ -24,9 +24,7 @@
 </PageHeader>
 <Loaded {query}>
   {#snippet children(agent)}
-    {#if agent.source === 'file'}<Notice>
-        The organization’s file declares this agent. Change it there.
-      </Notice>{/if}
+    {#if agent.source === 'file'}<FromFile noun="agent" />{/if}
     <AgentFacts {agent} />
     {#if agent.may_change && !agent.client}<ConnectClient
         name={agent.name}

@@ -2,11 +2,13 @@
   import ConnectedPeople from '#lib/accounts/ConnectedPeople.svelte';
   import { read } from '#lib/api/queries.ts';
   import Declare from '#lib/config/Declare.svelte';
+  import FromFile from '#lib/config/FromFile.svelte';
   import GatewayStatus from '#lib/config/GatewayStatus.svelte';
   import ChangedInstructions from '#lib/connectors/ChangedInstructions.svelte';
   import ConnectionFailure from '#lib/connectors/ConnectionFailure.svelte';
   import ConnectorActions from '#lib/connectors/ConnectorActions.svelte';
   import ConnectorFacts from '#lib/connectors/ConnectorFacts.svelte';
+  import NextStep from '#lib/home/NextStep.svelte';
   import { connectorStatus } from '#lib/labels.ts';
   import Authorization from '#lib/oauth/Authorization.svelte';
   import { awaitsFirstReview } from '#lib/oauth/review.ts';
@@ -31,14 +33,13 @@
   {/snippet}
   {#if query.data}<ConnectorActions connector={query.data} />{/if}
 </PageHeader>
+<NextStep />
 <Loaded {query}>
   {#snippet children(connector)}
     {#if !connector.enabled}<Notice>
         This connector is disabled. No agent sees or calls its tools.
       </Notice>{/if}
-    {#if connector.source === 'file'}<Notice>
-        The organization’s file declares this connector. Change it there.
-      </Notice>{:else if isFilesOnly}<Notice>
+    {#if connector.source === 'file'}<FromFile noun="connector" />{:else if isFilesOnly}<Notice>
         Only the organization’s file can approve tools. Declare this connector there to take it
         over.
       </Notice>{/if}

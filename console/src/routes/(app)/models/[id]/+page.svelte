@@ -1,5 +1,6 @@
 <script lang="ts">
   import { read } from '#lib/api/queries.ts';
+  import FromFile from '#lib/config/FromFile.svelte';
   import CallModel from '#lib/models/CallModel.svelte';
   import { priceOf } from '#lib/models/model.ts';
   import ModelActions from '#lib/models/ModelActions.svelte';
@@ -9,7 +10,6 @@
   import Fact from '#lib/ui/Fact.svelte';
   import Facts from '#lib/ui/Facts.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
-  import Notice from '#lib/ui/Notice.svelte';
   import PageHeader from '#lib/ui/PageHeader.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
   import type { PageProps } from './$types';
@@ -32,7 +32,7 @@
   {#snippet children(model)}
     {const { id, base_url, upstream_model } = $derived(model)}
     {#if model.source === 'file'}
-      <Notice>The organization’s file declares this model. Change it there.</Notice>
+      <FromFile noun="model" />
     {/if}
     <div class="panel padded stack">
       <Facts>

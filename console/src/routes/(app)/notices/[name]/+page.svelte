@@ -9,6 +9,7 @@
   import Facts from '#lib/ui/Facts.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
   import LongList from '#lib/ui/LongList.svelte';
+  import Notice from '#lib/ui/Notice.svelte';
   import PageHeader from '#lib/ui/PageHeader.svelte';
   import Section from '#lib/ui/Section.svelte';
   import type { PageProps } from './$types';
@@ -31,21 +32,29 @@
   {#if query.data}<ChannelActions channel={query.data} />{/if}
 </PageHeader>
 <Loaded {query}>
-  {#snippet children({ kind, team, host, mail, deliveries })}
-    <Facts>
-      <Fact label="Kind">{KINDS[kind].label}</Fact>
-      <Fact label="For">
-        {#if team}<a href="/teams/{team}">{team}</a>{:else}Every team{/if}
-      </Fact>
-      {#if mail}
-        <Fact label="Server">{host}, port {mail.port}</Fact>
-        <Fact label="Encryption">{SECURITIES[mail.security].label}</Fact>
-        {#if mail.username}<Fact label="User name">{mail.username}</Fact>{/if}
-        <Fact label="Sender">{mail.from}</Fact>
-      {:else}
-        <Fact label="Host">{host}</Fact>
-      {/if}
-    </Facts>
+  {#snippet children({ kind, team, host, mail, lapsed, deliveries })}
+    {#if lapsed}
+      <Notice tone="warning" title="Sluice switched this channel off">
+        Whoever entered its address may no longer receive these notices. Check where it leads, then
+        switch it on.
+      </Notice>
+    {/if}
+    <div class="panel padded">
+      <Facts>
+        <Fact label="Kind">{KINDS[kind].label}</Fact>
+        <Fact label="For">
+          {#if team}<a href="/teams/{team}">{team}</a>{:else}Every team{/if}
+        </Fact>
+        {#if mail}
+          <Fact label="Server">{host}, port {mail.port}</Fact>
+          <Fact label="Encryption">{SECURITIES[mail.security].label}</Fact>
+          {#if mail.username}<Fact label="User name">{mail.username}</Fact>{/if}
+          <Fact label="Sender">{mail.from}</Fact>
+        {:else}
+          <Fact label="Host">{host}</Fact>
+        {/if}
+      </Facts>
+    </div>
     <Section
       title="Latest notices"
       description="One that fails is tried again while its request waits."

@@ -2,6 +2,7 @@
   import Plus from '@lucide/svelte/icons/plus';
   import AgentList from '#lib/agents/AgentList.svelte';
   import { read } from '#lib/api/queries.ts';
+  import FromFile from '#lib/config/FromFile.svelte';
   import TeamMembers from '#lib/people/TeamMembers.svelte';
   import { can, canOver } from '#lib/session.ts';
   import TeamSpend from '#lib/spend/TeamSpend.svelte';
@@ -9,7 +10,6 @@
   import TeamActions from '#lib/teams/TeamActions.svelte';
   import Button from '#lib/ui/Button.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
-  import Notice from '#lib/ui/Notice.svelte';
   import PageHeader from '#lib/ui/PageHeader.svelte';
   import Section from '#lib/ui/Section.svelte';
   import type { PageProps } from './$types';
@@ -25,9 +25,7 @@
 </PageHeader>
 <Loaded {query}>
   {#snippet children(team)}
-    {#if team.source === 'file'}<Notice>
-        The organization’s file declares this team. Change it there.
-      </Notice>{/if}
+    {#if team.source === 'file'}<FromFile noun="team" />{/if}
     {#key team.id}<Allowance {team} />{/key}
     {#if canOver('team.members.manage', { team: team.id })}<TeamMembers team={team.id} />{/if}
     <TeamSpend {team} />
