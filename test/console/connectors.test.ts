@@ -134,6 +134,10 @@ test('only the version of a tool that was on show can be approved', async () => 
         { state: 'matched' },
       ],
     });
+
+  await upstream.stop();
+  await page.button('Refresh connection').click();
+  await page.shows('Discovery failed.');
 });
 
 test('a tool among 700 is found, reclassified and disabled', async () => {

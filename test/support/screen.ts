@@ -2,24 +2,35 @@
 import { AxeBuilder } from '@axe-core/playwright';
 import { expect } from 'vitest';
 
-const DESKTOP = { width: 1280, height: 800 };
-const PHONE = { width: 375, height: 740 };
+const VIEWPORTS = { dark: { width: 375, height: 740 }, light: { width: 1280, height: 800 } };
 
-/** What is wrong with the page as it stands: in light on a desktop, and in dark on a phone. */
-export async function faultsOnScreen(page, name) {
+/** Runs in the page. Only code may scroll sideways. */
+function sidewaysScrollers() {
+  const boxes = [...document.querySelectorAll('table')].map((table) => table.parentElement);
+  return [document.documentElement, ...document.querySelectorAll('dialog[open]'), ...boxes]
+    .filter((box) => box.scrollWidth > box.clientWidth)
+    .map((box) => box.firstElementChild.ariaLabel ?? box.localName);
+}
+
+/**
+ * What is wrong with the page as it stands: in dark on a phone, and in light on a desktop. Axe,
+ * which takes most of the time, runs in the schemes of `axeIn`.
+ */
+export async function faultsOnScreen(page, name, axeIn = ['dark', 'light']) {
   const faults = [];
-  for (const [colorScheme, viewport] of Object.entries({ dark: PHONE, light: DESKTOP })) {
+  for (const [colorScheme, viewport] of Object.entries(VIEWPORTS)) {
+    const note = (fault) => faults.push(`${name}, ${colorScheme}: ${fault}`);
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize(viewport);
     await page.waitForFunction(
       () => document.querySelector('h1') && !document.querySelector('[aria-busy="true"]'),
     );
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
-    faults.push(
-      ...violations.map(({ id, nodes }) => `${name}, ${colorScheme}: ${id} at ${nodes[0].html}`),
-    );
-    if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth))
-      faults.push(`${name}, ${colorScheme}: wider than the screen`);
+    if (axeIn.includes(colorScheme)) {
+      const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] });
+      for (const { id, nodes } of (await axe.analyze()).violations)
+        note(`${id} at ${nodes[0].html}`);
+    }
+    for (const box of await page.evaluate(sidewaysScrollers)) note(`${box} scrolls sideways`);
     if (process.env.SLUICE_TEST_SCREENSHOTS) {
       await page.screenshot({
         path: `test/screenshots/${colorScheme}-${name.replace(/\W+/g, '-').slice(0, 30)}.png`,
