@@ -91,8 +91,13 @@ test.each([
   await open(title);
   for (const [label, value] of Object.entries(values)) await page.field(label).fill(value);
   await page.confirm('Show its tools');
+  // A secret in the address is not one that a person's own could replace.
+  const hasOwnAccounts = title !== 'Tenanted';
+  if (hasOwnAccounts) await page.field('Each person connects their own account').check();
   await page.confirm('Connect');
-  await page.waitForURL(`/connectors/${title.toLowerCase()}`);
+  const path = `/connectors/${title.toLowerCase()}`;
+  await page.waitForURL(path);
+  expect((await sluice.admin.get(`/api${path}`)).own_accounts).toBe(hasOwnAccounts);
 });
 
 test('a package asks for its variables, and says why it cannot run', async () => {

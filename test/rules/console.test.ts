@@ -164,12 +164,13 @@ describe('with a file', () => {
     await page.goto('/access');
     await page.field('Agent').selectOption('billing');
     await page.waitForURL(/agent=billing/);
-    await page.field('Tool or model').selectOption('crm/lookup-customer');
+    await page.field('Connector').selectOption('crm');
+    await page.field('Tool').selectOption('lookup-customer');
     await page.shows('billing cannot call this tool');
     await page.reload();
     await page.shows("Add tool:crm/lookup-customer to the policy on the agent's page.");
     await expect
-      .poll(() => page.field('Tool or model').inputValue())
+      .poll(() => page.field('Tool').inputValue())
       .toBe('tool:crm/lookup-customer');
     await expect.poll(() => page.field('Agent').inputValue()).toBe('billing');
     await expectSound(page, 'access');

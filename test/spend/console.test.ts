@@ -92,6 +92,7 @@ test(
     await page.field('Name').fill('closer');
     await page.getByLabel('Only the connectors').check();
     await page.field('Reading tools').check();
+    await page.getByText('Limits and other settings').click();
     await page.field('Spend cap in $').fill('0.25');
     await page.field('Cap period').selectOption('Day');
     await page.field('Rate limit in calls').fill('30');
