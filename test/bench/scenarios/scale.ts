@@ -62,7 +62,8 @@ function lasting(seconds) {
 async function timeChanges({ organization, sluice, load }) {
   const { admin } = sluice;
   await admin.addConnector(organization.upstream, { name: 'own' });
-  const { name, team, key } = await admin.addAgent(['connector:own']);
+  await admin.post('/api/teams', { id: 'own', name: 'Own', allowance: ['connector:own'] });
+  const { key } = await admin.post('/api/agents', { name: 'own', team: 'own', policy: ['*'] });
   const call = (text = 'Hello') => wireClient(sluice, key).call('own__tool-0', { text });
   const byRoute = (change) => async (round) => {
     const isOpen = round % 2 === 1;
@@ -73,10 +74,10 @@ async function timeChanges({ organization, sluice, load }) {
   };
   const kinds = {
     "An agent's policy": byRoute((isOpen) =>
-      admin.patch(`/api/agents/${name}`, { policy: isOpen ? ['*'] : [] }),
+      admin.patch('/api/agents/own', { policy: isOpen ? ['*'] : [] }),
     ),
     "A team's allowance": byRoute((isOpen) =>
-      admin.put(`/api/teams/${team}/allowance`, { resources: isOpen ? ['connector:own'] : [] }),
+      admin.put('/api/teams/own/allowance', { resources: isOpen ? ['connector:own'] : [] }),
     ),
     "A tool's declaration": byRoute((isOpen) =>
       admin.patch('/api/connectors/own/tools/tool-0', { state: isOpen ? 'approved' : 'disabled' }),
