@@ -35,9 +35,8 @@ test('a newcomer is led to a first call by their own client', SLOW, async () => 
   await page.field('Name').fill('first');
   await page.getByLabel('I accept the risk').check();
   await page.button('Add connector').click();
-  await page.waitForURL('/connectors/first');
 
-  await page.link('Home').click();
+  await page.link('make an agent for your client').click();
   await page.shows('may use the approved tools of first');
   await expectSound(page, 'first agent');
   await page.field('Name').fill('My editor');

@@ -56,7 +56,7 @@
 
 <Loaded query={teams}>
   {#snippet children(all)}
-    <Form action={create} submit="Make agent">
+    <Form action={create} submit="Make agent" unsaved={false}>
       <div class="columns">
         <TextField label="Name" required error={create.error?.fields.name} bind:value={name} />
         {#if team}<TeamField teams={all} bind:value={() => team, (id) => (chosen = id)} />{/if}

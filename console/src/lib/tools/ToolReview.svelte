@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { AddressSearch } from '#lib/address.svelte.ts';
   import { addressValue, setAddressValue } from '#lib/address.ts';
   import type { Connector, Tool } from '#lib/api/types.ts';
   import { matches } from '#lib/format.ts';
@@ -19,7 +20,7 @@
   type Filter = keyof typeof FILTERS;
 
   const { connector }: { connector: Connector } = $props();
-  let search = $state('');
+  const search = new AddressSearch();
   const filter = $derived(
     (Object.keys(FILTERS) as Filter[]).find((one) => one === addressValue('show')) ?? 'all',
   );
@@ -34,7 +35,8 @@
   });
   const found = $derived(
     connector.tools.filter(
-      (tool) => FILTERS[filter](tool) && matches(search, tool.name, tool.title, tool.description),
+      (tool) =>
+        FILTERS[filter](tool) && matches(search.text, tool.name, tool.title, tool.description),
     ),
   );
 </script>
@@ -44,7 +46,7 @@
   description="What the server lists, against what was approved. Agents see only the tools on which the two agree."
 >
   <div class="row spread">
-    <SearchBox label="Search tools" bind:value={search} />
+    <SearchBox label="Search tools" bind:value={search.text} />
     <Segments
       label="Show"
       {labels}

@@ -93,7 +93,7 @@
     {:else}
       <div class="panel halves">
         <div class="padded">
-          <Form action={call} submit="Call tool" ondone={showOutcome}>
+          <Form action={call} submit="Call tool" unsaved={false} ondone={showOutcome}>
             <SelectField
               label="As the agent"
               hint={PROSPECTS[verdict]}
