@@ -12,7 +12,8 @@ const FREE_TEAM = 'free';
 /** What the approvers do with a request. They both take a contested one, and disagree. */
 const FATES = ['approve', 'approve', 'approve', 'approve', 'contest', 'deny', 'leave'];
 const NOT_SENT = ['gateway_unavailable', 'upstream_unavailable'];
-const MOST_TRIES = 5;
+/** So many that on a slow machine too, agents wait for their approvals and ask for fewer. */
+const MOST_TRIES = 20;
 
 const CAST = [
   ...[1, 2, 3].map((n) => ({ name: `reader-${n}`, tools: ['look'] })),

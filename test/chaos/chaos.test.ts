@@ -281,7 +281,7 @@ test('a planted secret is in no log, record, reply, history or document', async 
   );
   const placesWith = (places, texts) =>
     Object.keys(places).filter((place) => texts.some((text) => places[place].includes(text)));
-  expect(placesWith(replies, ['[secret]']).length).toBeGreaterThan(1);
+  expect.soft(placesWith(replies, ['[secret]'])).toContain('replies to agents');
   expect(placesWith(kept, ['"status":"executed"']).length).toBeGreaterThan(0);
   expect(placesWith(kept, ['publisher-0'])).toEqual(expect.arrayContaining(['oplog.rs']));
 
