@@ -94,8 +94,7 @@ describe.concurrent('a commit that is never answered', { timeout: 600_000 }, () 
     await until('a priced call', async () => (await caller.call('buy')).result);
     expect(upstream.calls).toHaveLength(1);
     expect(await caller.spent()).toEqual([PRICE, PRICE]);
-    // Left to itself, MongoDB would have counted it among those that outlived their minute.
-    const { metrics } = await steady.withDatabase((database) => database.admin().serverStatus());
-    expect(metrics.abortExpiredTransactions.successfulKills).toBe(0);
+    // MongoDB would have ended it too, a minute later.
+    await untilLogged(steady, 'Transactions that a process had left open were ended');
   });
 });
