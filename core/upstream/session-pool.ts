@@ -94,10 +94,13 @@ export class SessionPool {
 
   /** An ordinary call finds its session without waiting. */
   sessionFor(route: Route, options: SessionOptions): Session | Promise<Session> {
-    const isLegacy = route.protocol !== MODERN_VERSION;
+    const { endpoint, transport, protocol } = route;
+    // The modern protocol has no state to keep, and a session for each agent would cost 3 KB.
+    if (protocol === MODERN_VERSION)
+      return heeding(new Session(endpoint, transport, protocol), route);
     // A legacy server is told once, in the handshake, what it may ask.
-    const declared = isLegacy && options.capabilities ? JSON.stringify(options.capabilities) : '';
-    const key = `${route.owner} ${route.transport} ${route.protocol} ${declared}`;
+    const declared = options.capabilities ? JSON.stringify(options.capabilities) : '';
+    const key = `${route.owner} ${transport} ${protocol} ${declared}`;
     const session = this.#held.get(key)?.session;
     if (!session || session.isLost || needsStream(session, options))
       return this.#prepare(key, route, options);
@@ -130,9 +133,8 @@ export class SessionPool {
 
   async #open(key: string, route: Route, options: SessionOptions, lost?: Session) {
     const greet = () => openSession(route, options.timeoutMs, options.capabilities);
-    // An HTTP+SSE session is one connection, and the modern protocol has none.
-    if (route.transport === 'sse' || route.protocol === MODERN_VERSION || route.isLocal)
-      return greet();
+    // An HTTP+SSE session is one connection.
+    if (route.transport === 'sse' || route.isLocal) return greet();
     if (lost) await this.#shared.discard(lost);
     const session = await this.#shared.open(key, route.endpoint, greet);
     session.serverRequests.keepsRoots = !!options.capabilities?.roots;
@@ -164,19 +166,23 @@ export class SessionPool {
   }
 }
 
-function adopt(held: Held, session: Session, { onToolsChanged }: Route): Session {
-  if (held.session) return session;
+function heeding(session: Session, { onToolsChanged }: Route): Session {
   session.listeners.add((method) => method === NOTICE.toolsChanged && onToolsChanged?.());
+  return session;
+}
+
+function adopt(held: Held, session: Session, route: Route): Session {
+  if (held.session) return session;
   session.peers?.on('narrowing', ({ logLevel }) => {
     const wanted = held.logging?.level;
     if (logLevel && wanted && !isHeardAt(logLevel, wanted)) setLevel(held, session, wanted);
   });
-  return (held.session = session);
+  return (held.session = heeding(session, route));
 }
 
 /** Many legacy servers ask and log on the session's own stream, not on the call's. */
 function needsStream(session: Session, { capabilities, logLevel }: SessionOptions): boolean {
-  return !session.isModern && !!(capabilities ?? (logLevel && session.serverCapabilities.logging));
+  return !!(capabilities ?? (logLevel && session.serverCapabilities.logging));
 }
 
 async function attune(held: Held, session: Session, { logLevel }: SessionOptions): Promise<void> {

@@ -24,6 +24,9 @@ const SHARED_ID_STEP = 1_024;
 /** What a server says about one call. All else that it announces is about itself. */
 const ABOUT_A_CALL = new Set<string>([NOTICE.log, NOTICE.elicitationComplete]);
 
+/** A modern session lasts one request, and requests in flight must still differ in their ids. */
+let lastModernId = 0;
+
 /** JSON-RPC with one server for one agent. It changes nothing in a message, and never resends. */
 export class Session implements TransportOwner, PendingOwner {
   endpoint: Endpoint;
@@ -65,7 +68,7 @@ export class Session implements TransportOwner, PendingOwner {
   }
 
   nextId(): number {
-    return (this.#lastId += this.#idStep);
+    return this.isModern ? ++lastModernId : (this.#lastId += this.#idStep);
   }
 
   /** Rejects only with an `UpstreamFailure`. */
