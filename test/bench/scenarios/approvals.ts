@@ -6,44 +6,52 @@ import { setScene } from '../../support/scene.ts';
 import { startSluice } from '../../support/sluice.ts';
 import { withTemporal } from '../../support/traces.ts';
 import { loadOn } from '../load.ts';
-import { figure, median, printTable, seededText, timeEach } from '../scenario.ts';
+import { figure, median, printTable, seededText, timeEach, withSpread } from '../scenario.ts';
 
 const PENDING = Number(process.env.SLUICE_BENCH_APPROVALS ?? 10_000);
 const FOR_EACH_AGENT = 500;
 const A_ROUND = 25;
 const IDLE_SECONDS = 6;
+const ROUNDS = 7;
 
 export default async function approvals() {
-  await using sluice = await startSluice({ env: { SLUICE_REPAIR_EVERY_S: '3' } });
-  await using scene = await setScene(sluice);
+  await using stack = new AsyncDisposableStack();
+  const full = await prepare(PENDING, stack);
+  const [fillMs] = await timeEach(1, () => fill(full.sluice, full.scene));
+  console.log(`\nAsked, and all workflows asleep, in ${figure(fillMs / 1_000)} s`);
+
+  const sides = [await prepare(0, stack), full];
+  for (const { look } of sides) await look({ atOnce: 8, seconds: 5 });
+  // Interleaved, so that a slow moment of the machine falls on both alike.
+  for (let round = 0; round < ROUNDS; round++)
+    for (const { look, rounds } of sides) rounds.push(await look({ atOnce: 1, seconds: 1 }));
+  const rows = [];
+  for (const side of sides) rows.push(await rowOf(side));
+  printTable('Ordinary calls and idle work while approvals wait', rows);
+}
+
+async function prepare(pending, stack) {
+  const sluice = stack.use(await startSluice({ env: { SLUICE_REPAIR_EVERY_S: '3' } }));
+  const scene = stack.use(await setScene(sluice));
   const door = { url: doorUrl(sluice, scene.name), key: scene.agent.key };
   const look = loadOn(door, 'tools/call', { name: 'look' }, ({ isError }) => !isError);
+  return { pending, sluice, scene, look, rounds: [] };
+}
+
+async function rowOf({ pending, sluice, rounds }) {
+  const { total } = await sluice.admin.get('/api/approvals?status=pending&limit=1');
+  if (total !== pending) throw new Error(`${total} are pending, not ${pending}`);
   const timeOf = async (path) => median(await timeEach(20, () => sluice.admin.get(path)));
-
-  async function measure(pending) {
-    const { total } = await sluice.admin.get('/api/approvals?status=pending&limit=1');
-    if (total !== pending) throw new Error(`${total} are pending, not ${pending}`);
-    await look({ atOnce: 8, seconds: 2 });
-    const { p50, p99 } = await look({ atOnce: 1, seconds: 4 });
-    scene.upstream.calls.length = 0;
-    const idle = await readDuring(sluice, () => sleep(IDLE_SECONDS * 1000));
-    const badge = await readDuring(sluice, () => sluice.admin.get('/api/approvals/count'));
-    return {
-      Pending: String(pending),
-      'Call p50, ms': p50,
-      'Call p99, ms': p99,
-      [`Queries in ${IDLE_SECONDS} idle s`]: idle.queries,
-      'Entries that they read': idle.entries,
-      'Entries for the badge': badge.entries,
-      'Badge, ms': await timeOf('/api/approvals/count'),
-      'Page of 50, ms': await timeOf('/api/approvals?status=pending&limit=50'),
-    };
-  }
-
-  const before = await measure(0);
-  const [fillMs] = await timeEach(1, () => fill(sluice, scene));
-  console.log(`\nAsked, and all workflows asleep, in ${figure(fillMs / 1_000)} s`);
-  printTable('Ordinary calls and idle work while approvals wait', [before, await measure(PENDING)]);
+  const idle = await readDuring(sluice, () => sleep(IDLE_SECONDS * 1000));
+  return {
+    Pending: pending,
+    'Call p50, ms': withSpread(rounds.map(({ p50 }) => p50)),
+    'Call p99, ms': withSpread(rounds.map(({ p99 }) => p99)),
+    [`Queries in ${IDLE_SECONDS} idle s`]: idle.queries,
+    'Entries that they read': idle.entries,
+    'Badge, ms': await timeOf('/api/approvals/count'),
+    'Page of 50, ms': await timeOf('/api/approvals?status=pending&limit=50'),
+  };
 }
 
 /** Asks one round ahead of the workflows, so that all are asleep at the end. */
