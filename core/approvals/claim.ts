@@ -1,6 +1,7 @@
 // The two writes around an approved dispatch, which together make it happen at most once.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
+import type { QueryFilter } from 'mongoose';
 import type { Call } from '../calls/call.ts';
 import { decision, type Ending, gatewayUnavailable } from '../calls/ending.ts';
 import { capExceeded } from '../calls/steps/spend.ts';
@@ -12,7 +13,12 @@ import type { Approval } from './model.ts';
 import { settle } from './settle.ts';
 
 const RETRY_MS = 1_000;
-const UNCLAIMED = { status: 'approved', claim: { $exists: false } } as const;
+
+/** Nobody has claimed it since it was read, not even for a while. */
+function unclaimed({ withdrawals }: Approval): QueryFilter<Approval> {
+  const absent = { $exists: false };
+  return { status: 'approved', claim: absent, withdrawals: withdrawals ?? absent };
+}
 
 /**
  * Charge, claim and intent are one write, so a retry or a rival pays nothing.
@@ -47,8 +53,7 @@ function writeClaim(
 
     // If this process dies, the last record is made from the approval's copy.
     const claim = { claim: record.intent, record: { ...record, intent: undefined } };
-    const asRead = { ...UNCLAIMED, withdrawals: approval.withdrawals ?? { $exists: false } };
-    if (!(await approvals.updateIf(approval._id, asRead, claim, session))) {
+    if (!(await approvals.updateIf(approval._id, unclaimed(approval), claim, session))) {
       await session.abortTransaction();
       return gatewayUnavailable('Another process is dispatching this approval.');
     }
@@ -76,7 +81,11 @@ function withdrawClaim(
 
 /** Without the caps, which must not stand in the way of giving back. */
 function refundOf({ accounts, at, micros }: Charge): Charge {
-  return { accounts: accounts.map(({ kind, name }) => ({ kind, name })), at, micros: -micros };
+  return {
+    accounts: accounts.map((account) => ({ ...account, cap: undefined })),
+    at,
+    micros: -micros,
+  };
 }
 
 /** Stores how an approved call's way through the pipeline ended. */
@@ -101,7 +110,7 @@ export async function settleDispatched(
           { approvalId: approval._id, reason },
         );
   await settle(services, approval, {
-    provided: UNCLAIMED,
+    provided: unclaimed(approval),
     status: 'void',
     ending: voided,
     record: call.recordOf(voided),
