@@ -86,17 +86,14 @@ class Writer {
     const { length } = keys ?? (container as Json[]);
     const memberAt = (index: number) => (container as JsonObject)[keys?.[index] ?? index];
     let [separator, start, weight] = ['', 0, 0];
-    const addListed = (text: string) => {
+    const addRun = (end: number) => {
+      const text = keys
+        ? membersText(container as JsonObject, keys.slice(start, end))
+        : JSON.stringify((container as Json[]).slice(start, end)).slice(1, -1);
+      [start, weight] = [end, 0];
       if (!text) return;
       this.#add(separator + text);
       separator = ',';
-    };
-    const addRun = (end: number) => {
-      const run = keys
-        ? Object.fromEntries(keys.slice(start, end).map((key, at) => [key, memberAt(start + at)]))
-        : (container as Json[]).slice(start, end);
-      addListed(JSON.stringify(run).slice(1, -1));
-      [start, weight] = [end, 0];
     };
 
     this.#add(keys ? '{' : '[');
@@ -139,4 +136,11 @@ class Writer {
     this.#text += text;
     if (this.#text.length >= this.#piece) this.flushed();
   }
+}
+
+function membersText(object: JsonObject, keys: string[]): string {
+  return keys
+    .filter((key) => object[key] !== undefined)
+    .map((key) => `${JSON.stringify(key)}:${JSON.stringify(object[key])}`)
+    .join();
 }
