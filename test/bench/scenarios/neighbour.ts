@@ -68,9 +68,12 @@ export default async function neighbour() {
   const small = echoLoad({ url, key }, 'echo__echo', seededText(80));
   await small({ atOnce: 4, seconds: 2 });
 
+  const died = once(bulk, 'exit').then(() => 'died');
   const pull = async (task) => {
-    bulk.send({ url, ...task });
-    return (await once(bulk, 'message'))[0];
+    bulk.send({ url, key: KEY, ...task });
+    const answer = await Promise.race([once(bulk, 'message'), died]);
+    if (answer === 'died') throw new Error('A large result was not pulled');
+    return answer[0];
   };
   const rows = [];
   const measure = async (shape, mebibytes) => {
@@ -116,7 +119,7 @@ if (import.meta.main) {
 
   let expected;
   process.on('disconnect', () => process.exit());
-  process.on('message', async ({ url, shape, mebibytes, seconds }) => {
+  process.on('message', async ({ url, key, shape, mebibytes, seconds }) => {
     if (seconds === 0) {
       const text = JSON.stringify(SHAPES[shape](mebibytes * MIB));
       result = Buffer.from(text);
@@ -124,7 +127,7 @@ if (import.meta.main) {
       expected = Buffer.from(text.slice(1, -1).replaceAll(CARD, '[redacted:rule-5-4]'));
     }
     const name = shape.startsWith('Crafted') ? 'crafted__pull' : 'bulk__pull';
-    const call = { method: 'POST', ...wireRequest(KEY, 'modern', 1, 'tools/call', { name }) };
+    const call = { method: 'POST', ...wireRequest(key, 'modern', 1, 'tools/call', { name }) };
     const pullOnce = async () => {
       const reply = Buffer.from(await (await request(url, call)).body.arrayBuffer());
       const at = reply.indexOf('"content"');
