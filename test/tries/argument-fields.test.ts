@@ -24,9 +24,15 @@ test('a form looks through references and optional types, and starts with what i
     'urgent choice',
     'tags json',
   ]);
+  const hinted = fields.filter(({ placeholder }) => placeholder);
+  expect(hinted.map(({ name }) => name)).toEqual(['loop', 'tags']);
   expect(textsFor(fields, { id: JSON.rawJSON('9007199254740993'), size: 2 })).toEqual([
     '9007199254740993',
-    ...['', '2', '', '', ''],
+    '',
+    '2',
+    '',
+    '',
+    '',
   ]);
 });
 

@@ -48,19 +48,17 @@ function fieldFor(name: string, schema: JsonObject, isRequired: boolean): Argume
   const choices = Array.isArray(listed) ? listed : type === 'boolean' ? [true, false] : [];
   const isNumber = type === 'number' || type === 'integer';
   const free = type === 'string' ? 'text' : isNumber ? 'number' : 'json';
-  const fallback = schema.default ?? undefined;
+  const kind = choices.length > 0 ? 'choice' : free;
+  const fallback = schema.default ?? null;
+  const shape = kind === 'json' ? `JSON ${SHAPES[type ?? ''] ?? ''}` : undefined;
   return {
     name,
-    kind: choices.length > 0 ? 'choice' : free,
+    kind,
     isRequired,
     description: textOrNothing(schema.description),
     choices,
     placeholder:
-      fallback === undefined
-        ? free === 'json'
-          ? `JSON ${SHAPES[type ?? ''] ?? ''}`
-          : undefined
-        : `Default: ${textOrNothing(fallback) ?? JSON.stringify(fallback)}`,
+      fallback === null ? shape : `Default: ${textOrNothing(fallback) ?? JSON.stringify(fallback)}`,
   };
 }
 
