@@ -161,9 +161,9 @@ test('an approver clears 30 requests, one key for each', SLOW, async () => {
     await desk.keyboard.press(isWanted(order) ? 'a' : 'd');
   }
   await desk.shows('Nothing is waiting');
-  await expect
-    .poll(() => upstream.calls.map((sent) => sent.arguments.order).toSorted(), { timeout: 120_000 })
-    .toEqual(orders.filter(isWanted));
+  const wanted = orders.filter(isWanted);
+  await expect.poll(() => upstream.calls.length, { timeout: 120_000 }).toBe(wanted.length);
+  expect(new Set(upstream.calls.map((sent) => sent.arguments.order))).toEqual(new Set(wanted));
   expect(desk.faults).toEqual([]);
 });
 
