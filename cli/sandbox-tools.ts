@@ -13,7 +13,7 @@ type CondaName = keyof typeof CONDA_VERSIONS;
 const prefixes = new Map<CondaName, Promise<string | undefined>>();
 
 /** In a process of its own, since installing blocks. A miss is tried again the next time. */
-export function condaPrefix(name: CondaName): Promise<string | undefined> {
+function condaPrefix(name: CondaName): Promise<string | undefined> {
   const args = [join(projectRoot, 'cli/launcher/provide.js'), name, CONDA_VERSIONS[name]];
   const prefix =
     prefixes.get(name) ??

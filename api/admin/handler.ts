@@ -7,7 +7,7 @@ import type { ParamNames, Route } from '../contract/route.ts';
 
 type Parsed<Schema> = Schema extends z.ZodType ? z.output<Schema> : undefined;
 
-export interface AdminRequest<Key, Described extends Route> {
+interface AdminRequest<Key, Described extends Route> {
   params: Record<ParamNames<Key>, string>;
   query: Parsed<Described['query']>;
   body: Parsed<Described['body']>;

@@ -17,7 +17,7 @@ export const account = z
   })
   .meta({ id: 'Account' });
 
-export const connectedPerson = z
+const connectedPerson = z
   .object({ person: z.string(), name: z.string(), email: z.string().nullable(), ...standing })
   .meta({ id: 'ConnectedPerson' });
 

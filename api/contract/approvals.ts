@@ -48,7 +48,7 @@ export const approval = z
   })
   .meta({ id: 'Approval' });
 
-export const approvalInFull = approval
+const approvalInFull = approval
   .extend({
     obstacle: z
       .object({ code: z.enum(Object.keys(OBSTACLES) as Obstacle[]), message: z.string() })

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { agentSettings } from './access.ts';
 import { pageQuery, pageSchema, type RouteTable, timestamp } from './route.ts';
 
-export const consentRequest = z
+const consentRequest = z
   .object({
     client: z.object({
       name: z.string().describe('As the client states it'),

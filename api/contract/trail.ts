@@ -32,7 +32,7 @@ export const listedEntry = z.object({
   changes: z.array(change).describe('The first three'),
 });
 
-export const entry = listedEntry
+const entry = listedEntry
   .extend({
     changes: z.array(
       change.extend({

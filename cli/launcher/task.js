@@ -66,6 +66,7 @@ const tasks = {
     tool('prettier', '--check', '.'),
     tool('oxlint', '--type-aware', '--deny-warnings'),
     tool('depcruise', ...SOURCE_FOLDERS),
+    tool('knip', '--no-progress'),
   ],
   typecheck: () => [
     tool('tsc'),

@@ -8,7 +8,7 @@ export const MAX_APPROVAL_WAIT_SECONDS = 3_600;
 export const AUTHORITY_LEVELS = ['allow', 'approve', 'deny'] as const;
 
 /** Only ever tightens: `allow` leaves the decision to each tool's declaration. */
-export type Authority = Partial<Record<ActionType, (typeof AUTHORITY_LEVELS)[number]>>;
+type Authority = Partial<Record<ActionType, (typeof AUTHORITY_LEVELS)[number]>>;
 
 export interface Team {
   id: string;

@@ -38,7 +38,7 @@ export type Link = Signed<{
   entries: string;
 }>;
 
-export type Horizon = Signed<{ _id: 'horizon'; before: Moment; days: number }>;
+type Horizon = Signed<{ _id: 'horizon'; before: Moment; days: number }>;
 
 export type Verification = Signed<{
   _id: string;

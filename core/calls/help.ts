@@ -90,7 +90,8 @@ export function withHelp(ending: Ending, { agent }: CallRecord, publicUrl: strin
   const found = helpFor(errorCode);
   if (!found) return ending;
   const { advice, standsAlone } = found;
-  const url = `${publicUrl}/requests?${new URLSearchParams({ agent, error_code: errorCode })}`;
+  const query = new URLSearchParams({ agent, error_code: errorCode }).toString();
+  const url = `${publicUrl}/requests?${query}`;
   const advised = (text: string) => (standsAlone ? text : `${text}\n${advice}`);
 
   if (answer.error) {

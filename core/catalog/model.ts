@@ -2,7 +2,7 @@ export const SYNCED_SOURCES = ['docker', 'registry'] as const;
 /** Of two that list the same server, the earlier one shows it. */
 export const CATALOG_SOURCES = ['official', ...SYNCED_SOURCES] as const;
 export type SyncedSource = (typeof SYNCED_SOURCES)[number];
-export type CatalogSource = (typeof CATALOG_SOURCES)[number];
+type CatalogSource = (typeof CATALOG_SOURCES)[number];
 
 export const SECTIONS = {
   popular: 'Popular',

@@ -3,7 +3,7 @@ import { type Model, Schema } from 'mongoose';
 import type { Database } from '../storage/database.ts';
 import type { Item, LeftOut, Reason, SyncedSource } from './model.ts';
 
-export const SYNC_PHASES = ['readPages', 'dropDuplicates', 'probeServers', 'swapIn'] as const;
+const SYNC_PHASES = ['readPages', 'dropDuplicates', 'probeServers', 'swapIn'] as const;
 export type SyncPhase = (typeof SYNC_PHASES)[number];
 
 export interface Generation {

@@ -16,7 +16,7 @@ export interface InboxItem {
   message?: string;
 }
 
-export function inboxKindOf(tool: Tool): 'new_tool' | 'changed_tool' | undefined {
+function inboxKindOf(tool: Tool): 'new_tool' | 'changed_tool' | undefined {
   const state = stateOf(tool);
   if (state === 'drift') return 'changed_tool';
   return state === 'undeclared' && tool.isNew ? 'new_tool' : undefined;

@@ -10,7 +10,7 @@ import { type CallGroup, callGroupsSince, callsSince, targetOf } from './history
 import { changesLimits, LimitReplay } from './replay-limits.ts';
 import { changesRules, type RuleMatch, RuleReplay } from './replay-rules.ts';
 
-export type Fate = 'allowed' | 'paused' | 'refused';
+type Fate = 'allowed' | 'paused' | 'refused';
 
 /** Calls of one agent to one tool that would now end otherwise. */
 export interface Shift {
@@ -22,7 +22,7 @@ export interface Shift {
   calls: number;
 }
 
-export interface CostShift {
+interface CostShift {
   agent: string;
   resource: string;
   wasMicros: number;
@@ -30,7 +30,7 @@ export interface CostShift {
 }
 
 /** Calls of one agent to one tool that a new or changed rule matches, and lets through to the server. */
-export interface RuleShift extends RuleMatch {
+interface RuleShift extends RuleMatch {
   agent: string;
   resource: string;
   calls: number;

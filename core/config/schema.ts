@@ -251,7 +251,6 @@ function optionalFor<Key extends string, Value extends z.ZodType>(
 export type Declared = z.output<typeof organizationSchema>;
 export type ConnectorEntry = Declared['connectors'][number];
 export type ToolEntry = ConnectorEntry['tools'][number];
-export type TeamEntry = Declared['teams'][number];
 export type AgentEntry = Declared['agents'][number];
 export type ModelEntry = Declared['models'][number];
 

@@ -21,7 +21,7 @@ export interface Credential {
   grant?: Grant;
 }
 
-export function secretsOf({ auth, headers, urlSecrets }: Connection): SecretReference[] {
+function secretsOf({ auth, headers, urlSecrets }: Connection): SecretReference[] {
   const held = [...headers, ...urlSecrets].flatMap((part) => ('secret' in part ? part.secret : []));
   if (auth.kind === 'oauth' && auth.app?.secret) return [auth.app.secret, ...held];
   return auth.kind === 'token' ? [auth.token, ...held] : held;

@@ -104,7 +104,7 @@ export function packageName({
 }
 
 /** @throws a `Problem` that says how to pin it. It never repeats a URL, which may hold a token. */
-export function pinnedPackage(runner: LocalPackage['runner'], spec: string): string {
+function pinnedPackage(runner: LocalPackage['runner'], spec: string): string {
   if (runner === 'image') {
     if (isPinnedImage(spec.trim())) return spec.trim();
     const message = 'The image is not pinned; give its digest, as in name@sha256:….';

@@ -18,7 +18,7 @@ const AT_ONCE = 8;
 const LOCAL_AT_ONCE = 3;
 const PROBE_SECONDS = 15;
 
-export interface Choice extends Answers {
+interface Choice extends Answers {
   /** The entry's place in the preview. */
   id: number;
   connector?: string;

@@ -13,7 +13,7 @@ import {
 import type { Place, ServerEntry } from './model.ts';
 import { type Placeholder, placeholdersIn, replacePlaceholders } from './placeholders.ts';
 
-export interface Field {
+interface Field {
   name: string;
   description?: string;
   secret: boolean;

@@ -5,7 +5,7 @@ export const MAIL_SECURITIES = ['starttls', 'tls', 'none'] as const;
 export const NOTICE_EVENTS = ['requested', 'second_needed', 'expiring', 'test'] as const;
 export const DELIVERY_STATES = ['waiting', 'sent', 'failed', 'dropped', 'muted'] as const;
 
-export type ChannelKind = (typeof CHANNEL_KINDS)[number];
+type ChannelKind = (typeof CHANNEL_KINDS)[number];
 export type NoticeEvent = (typeof NOTICE_EVENTS)[number];
 
 /** A Slack address is itself the credential, and many webhooks' are, so only the host is in clear. */

@@ -7,8 +7,8 @@ import { type Coverage, type Period, type Piece, piecesOf, SPANS } from './perio
 import type { Sheet } from './sheet.ts';
 
 /** Both are made from the records alone, and are made again if the second is removed. */
-export const ROLLUPS_COLLECTION = 'rollups';
-export const PROGRESS_COLLECTION = 'rollup_progress';
+const ROLLUPS_COLLECTION = 'rollups';
+const PROGRESS_COLLECTION = 'rollup_progress';
 export const PROGRESS_ID = 'records';
 
 const COUNTS_AT_ONCE = 4;

@@ -50,7 +50,7 @@ export interface Standing {
 }
 
 /** An invitation or a password reset: whoever opens it chooses the person's password, once. */
-export interface JoinLink {
+interface JoinLink {
   tokenHash: string;
   expiresAt: string;
   /** The person who made it, and so knows it. None for the operator. */

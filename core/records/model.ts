@@ -6,7 +6,7 @@ export const OUTCOMES = ['succeeded', 'rejected', 'failed', 'pending', 'unknown'
 export const DOORS = ['mcp', 'bridge', 'model', 'console'] as const;
 
 export type Outcome = (typeof OUTCOMES)[number];
-export type Door = (typeof DOORS)[number];
+type Door = (typeof DOORS)[number];
 
 /** A dispatch that has not reported back. It is overdue once its process is gone or its time is up. */
 export interface Intent {

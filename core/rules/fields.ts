@@ -29,7 +29,7 @@ export interface Field {
 }
 
 /** @returns what should stand in the field's place, if anything should */
-export type Visitor = (field: Field) => string | undefined;
+type Visitor = (field: Field) => string | undefined;
 export type Reader = (message: JsonObject, visit: Visitor) => JsonObject;
 
 type Part = 'opaque' | 'nested' | 'string' | 'label';

@@ -4,7 +4,7 @@ export const RULE_ACTIONS = ['block', 'redact', 'detect'] as const;
 export type RuleAction = (typeof RULE_ACTIONS)[number];
 
 /** Exactly one is set. */
-export interface Matcher {
+interface Matcher {
   regex?: string;
   maxLength?: number;
   allow?: string[];

@@ -4,7 +4,7 @@ import type { Duplex } from 'node:stream';
 import type { Runner } from '../connectors/local.ts';
 import type { JsonObject } from '../json/value.ts';
 
-export type DriverName = 'docker' | 'bubblewrap' | 'kubernetes';
+type DriverName = 'docker' | 'bubblewrap' | 'kubernetes';
 
 /** Secrets stand revealed in `args` and `env`, which go only to the server's process. */
 interface Invocation {

@@ -30,7 +30,7 @@ export async function keepEndingAbandonedTransactions(
   }
 }
 
-export class AbandonedTransactions {
+class AbandonedTransactions {
   readonly #client: mongo.MongoClient;
   #looksByState = new Map<string, number>();
 

@@ -6,7 +6,7 @@ import { percentile } from './scenario.ts';
  * Asks again and again, and checks every reply.
  * @param connect is given the number of callers, and gives `{ ask, close }`
  */
-export function loadThrough(connect, isRight) {
+function loadThrough(connect, isRight) {
   /** @returns calls a second, and latencies in ms */
   return async function run({ atOnce, seconds }) {
     const { ask, close } = await connect(atOnce);

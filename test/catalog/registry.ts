@@ -11,7 +11,7 @@ export const PNG = Buffer.from(
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mPgz2v5DwADPgIBrKKZ2AAAAABJRU5ErkJggg==',
   'base64',
 );
-export const DIGEST = `sha256:${'ab'.repeat(32)}`;
+const DIGEST = `sha256:${'ab'.repeat(32)}`;
 
 /** A registry's row. `github` is what GitHub's registry adds, and `standing` what any may say. */
 export function row(name, { github, standing, ...fields } = {}) {

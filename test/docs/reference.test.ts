@@ -94,7 +94,7 @@ test('api.md has every route', async () => {
     table(
       ['Route', 'Does', 'Needs'],
       [...byPath.keys()]
-        .toSorted()
+        .toSorted((a, b) => a.localeCompare(b))
         .flatMap((path) => byPath.get(path))
         .map(([route, entry]) => [code(route), entry.summary, needs(entry)]),
     ),

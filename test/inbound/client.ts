@@ -2,7 +2,7 @@ import { createHash, randomBytes } from 'node:crypto';
 
 export const REDIRECT = 'http://127.0.0.1:1/callback';
 
-export async function post(on, path, body) {
+async function post(on, path, body) {
   const isForm = body instanceof URLSearchParams;
   const response = await fetch(on.url + path, {
     method: 'POST',

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 
-export const USAGE = { input: 100, output: 10 };
+const USAGE = { input: 100, output: 10 };
 
 const inPieces = (text) => text.match(/.{1,5}/gs) ?? [];
 

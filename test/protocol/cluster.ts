@@ -5,7 +5,7 @@ import { createParser } from 'eventsource-parser';
 import { doorUrl, wireRequest } from '../support/agent.ts';
 
 /** Sends each request to the next replica in turn. It can stand wherever a Sluice's `url` is read. */
-export async function startBalancer(replicas) {
+async function startBalancer(replicas) {
   let turn = 0;
   const server = createServer((request, response) => {
     const { method, headers, url } = request;

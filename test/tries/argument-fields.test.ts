@@ -36,10 +36,10 @@ test('a form looks through references and optional types, and starts with what i
   ]);
 });
 
-test('a form holds arguments exactly, or declines them', () => {
+test('a form holds arguments exactly, or declines them', async () => {
   const names = fc.constantFrom(...fields.map(({ name }) => name), 'other');
   const values = fc.oneof(fc.jsonValue({ maxDepth: 1 }), fc.constantFrom('', ' ', 'S', 2, true));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.dictionary(names, values, { maxKeys: 2 }), (generated) => {
       const args = JSON.parse(JSON.stringify(generated));
       const texts = textsFor(fields, args);

@@ -1,6 +1,6 @@
 import type { Reading } from '../model.ts';
 
-export interface SourcePage {
+interface SourcePage {
   /** Each row is read only when it is asked for, so that a long page can be taken in sips. */
   readings: IteratorObject<Reading>;
   /** Where the next page is; left out on the last. */

@@ -12,7 +12,7 @@ import { hostAliases } from '../egress/routes.ts';
 
 /** The chart's NetworkPolicy names this port and the role label. */
 export const RUNNER_PORT = 8421;
-export const ROLE_LABEL = 'sluice/role';
+const ROLE_LABEL = 'sluice/role';
 export const INSTANCE_LABEL = 'sluice/instance';
 export const SANDBOX_LABEL = 'sluice/sandbox';
 /** Not a label, whose value has rules that a connector's name need not follow. */

@@ -94,7 +94,7 @@ async function timePages(page, sluice) {
 }
 
 function countFetches() {
-  const { fetch } = window;
+  const fetch = window.fetch.bind(window);
   const reading = (window.reading = { open: 0 });
   window.fetch = (...request) => {
     reading.open++;

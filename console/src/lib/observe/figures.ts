@@ -8,7 +8,7 @@ export type Figures = Overview['total'];
 export type Dimension = NonNullable<Query<'GET /api/overview'>['by']>;
 export type Order = NonNullable<Query<'GET /api/overview'>['order']>;
 
-export interface Series {
+interface Series {
   label: string;
   tone: Tone;
   of: (figures: Figures) => number | null;
