@@ -41,7 +41,9 @@
     (Object.keys(WAYS) as (keyof typeof WAYS)[]).find((each) => each === addressValue('way')),
   );
   const found = $derived(
-    installed.data?.filter(({ name, server }) => matches(q, name, server?.name)) ?? [],
+    (installed.data ?? [])
+      .filter(({ name, server }) => matches(q, name, server?.name))
+      .toSorted((a, b) => Number(b.name === q) - Number(a.name === q)),
   );
   const unread = $derived(sources.data?.sources.filter(({ synced_at }) => !synced_at) ?? []);
 </script>

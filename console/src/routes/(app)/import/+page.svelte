@@ -2,6 +2,7 @@
   import { Action } from '#lib/api/action.svelte.ts';
   import { api } from '#lib/api/client.ts';
   import type { Reply } from '#lib/api/types.ts';
+  import NextStep from '#lib/home/NextStep.svelte';
   import { Choice } from '#lib/import/choice.svelte.ts';
   import ImportChoices from '#lib/import/ImportChoices.svelte';
   import ImportSource from '#lib/import/ImportSource.svelte';
@@ -64,6 +65,7 @@
     </Section>
   {/if}
 {/if}
+<NextStep />
 
 <style>
   .skipped {
