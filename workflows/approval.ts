@@ -1,13 +1,6 @@
-import {
-  condition,
-  continueAsNew,
-  defineSignal,
-  proxyActivities,
-  setHandler,
-  workflowInfo,
-} from '@temporalio/workflow';
+import { condition, continueAsNew, proxyActivities, workflowInfo } from '@temporalio/workflow';
 import type { Activities } from '../activities/index.ts';
-import { LOOK_AGAIN } from './names.ts';
+import { watchForChanges } from './look-again.ts';
 
 const { advanceApproval } = proxyActivities<Activities>({
   // The dispatch sets its own deadline; the heartbeat is what notices a dead worker.
@@ -23,13 +16,9 @@ const { deliverNotice } = proxyActivities<Activities>({
   retry: { initialInterval: '2 seconds', maximumInterval: '1 minute' },
 });
 
-/**
- * Waits for a decision or the expiry, sends notices meanwhile, and sees the call dispatched once.
- * The signal carries no decision, so nobody can approve a call from Temporal.
- */
+/** Waits for a decision or the expiry, sends notices meanwhile, and sees the call dispatched once. */
 export async function approval(approvalId: string): Promise<string> {
-  let mayHaveChanged = false;
-  setHandler(defineSignal(LOOK_AGAIN), () => void (mayHaveChanged = true));
+  const { look, mayHaveChanged } = watchForChanges();
 
   let isOver = false;
   const deliveries = new Map<string, Promise<void>>();
@@ -46,12 +35,11 @@ export async function approval(approvalId: string): Promise<string> {
   };
 
   while (!workflowInfo().continueAsNewSuggested) {
-    mayHaveChanged = false;
-    const { status, lookAgainInMs, notices = [] } = await advanceApproval(approvalId);
+    const { status, lookAgainInMs, notices = [] } = await look(() => advanceApproval(approvalId));
     if (lookAgainInMs === undefined) return finish().then(() => status);
     // Beside the waiting, never before it: no channel can hold up a decision.
     for (const id of notices) if (!deliveries.has(id)) deliveries.set(id, deliver(id));
-    await condition(() => mayHaveChanged, lookAgainInMs, { summary: `While ${status}` });
+    await condition(mayHaveChanged, lookAgainInMs, { summary: `While ${status}` });
   }
   await finish();
   return continueAsNew<typeof approval>(approvalId);

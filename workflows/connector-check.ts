@@ -1,14 +1,7 @@
-import {
-  continueAsNew,
-  defineSignal,
-  proxyActivities,
-  setHandler,
-  sleep,
-  workflowInfo,
-} from '@temporalio/workflow';
+import { continueAsNew, proxyActivities, sleep, workflowInfo } from '@temporalio/workflow';
 import type { CheckActivities } from '../activities/checks.ts';
 import type { Tally } from '../core/checks/round.ts';
-import { LOOK_AGAIN } from './names.ts';
+import { watchForChanges } from './look-again.ts';
 
 /** The rest of the period is left for the last slot's slow servers. */
 const SPREAD_OVER = 0.8;
@@ -38,13 +31,11 @@ export async function checkRound(periodMs: number): Promise<Tally> {
 
 /** Checks one connector whose server announced a change, and again if more were announced since. */
 export async function connectorCheck(name: string): Promise<Tally> {
-  let announced = false;
-  setHandler(defineSignal(LOOK_AGAIN), () => void (announced = true));
+  const { look, mayHaveChanged } = watchForChanges();
   for (;;) {
-    announced = false;
-    const tally = await checkConnector(name);
+    const tally = await look(() => checkConnector(name));
     await sleep(COOL_DOWN);
-    if (!announced) return tally;
+    if (!mayHaveChanged()) return tally;
     if (workflowInfo().continueAsNewSuggested) return continueAsNew<typeof connectorCheck>(name);
   }
 }

@@ -1,13 +1,6 @@
-import {
-  condition,
-  continueAsNew,
-  defineSignal,
-  proxyActivities,
-  setHandler,
-  workflowInfo,
-} from '@temporalio/workflow';
+import { condition, continueAsNew, proxyActivities, workflowInfo } from '@temporalio/workflow';
 import type { Activities } from '../activities/index.ts';
-import { LOOK_AGAIN } from './names.ts';
+import { watchForChanges } from './look-again.ts';
 
 const { tendGrant } = proxyActivities<Activities>({
   // Renewed tokens are held until MongoDB takes them; the heartbeat is what notices a dead worker.
@@ -18,15 +11,13 @@ const { tendGrant } = proxyActivities<Activities>({
 
 /** Renews one grant ahead of each expiry, and revokes it once its connector is gone. */
 export async function oauthRenewal(grantId: string): Promise<string> {
-  let mayHaveChanged = false;
-  setHandler(defineSignal(LOOK_AGAIN), () => void (mayHaveChanged = true));
+  const { look, mayHaveChanged } = watchForChanges();
 
   while (!workflowInfo().continueAsNewSuggested) {
-    mayHaveChanged = false;
-    const { state, lookAgainInMs } = await tendGrant(grantId);
-    if (mayHaveChanged) continue;
+    const { state, lookAgainInMs } = await look(() => tendGrant(grantId));
+    if (mayHaveChanged()) continue;
     if (lookAgainInMs === undefined) return state;
-    await condition(() => mayHaveChanged, lookAgainInMs, { summary: `While ${state}` });
+    await condition(mayHaveChanged, lookAgainInMs, { summary: `While ${state}` });
   }
   return continueAsNew<typeof oauthRenewal>(grantId);
 }

@@ -2,13 +2,12 @@ import {
   ActivityFailure,
   condition,
   continueAsNew,
-  defineSignal,
   proxyActivities,
-  setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
 import type { HolderActivities, SandboxActivities } from '../activities/sandbox.ts';
-import { LOOK_AGAIN, ownTaskQueue } from './names.ts';
+import { watchForChanges } from './look-again.ts';
+import { ownTaskQueue } from './names.ts';
 
 const { leaseSandbox } = proxyActivities<SandboxActivities>({
   startToCloseTimeout: '1 minute',
@@ -27,16 +26,14 @@ const { runTrial } = proxyActivities<SandboxActivities>({
  * holds its lease, again after a pause when it fails, and not at all while it is idle or disabled.
  */
 export async function sandboxLifecycle(name: string): Promise<string> {
-  let mayHaveChanged = false;
-  setHandler(defineSignal(LOOK_AGAIN), () => void (mayHaveChanged = true));
+  const { look, mayHaveChanged } = watchForChanges();
 
   while (!workflowInfo().continueAsNewSuggested) {
-    mayHaveChanged = false;
-    const { state, holder, lookAgainInMs } = await leaseSandbox(name);
+    const { state, holder, lookAgainInMs } = await look(() => leaseSandbox(name));
     if (holder !== undefined) await runOn(holder, name);
-    else if (state === 'removed' && !mayHaveChanged) return state;
-    else if (lookAgainInMs === undefined) await condition(() => mayHaveChanged);
-    else await condition(() => mayHaveChanged, lookAgainInMs, { summary: 'Backing off' });
+    else if (state === 'removed' && !mayHaveChanged()) return state;
+    else if (lookAgainInMs === undefined) await condition(mayHaveChanged);
+    else await condition(mayHaveChanged, lookAgainInMs, { summary: 'Backing off' });
   }
   return continueAsNew<typeof sandboxLifecycle>(name);
 }
@@ -59,6 +56,7 @@ async function runOn(holder: string, name: string): Promise<void> {
 
 /** Gives a server that is being tested a temporary sandbox, on any worker. */
 export function sandboxTrial(key: string): Promise<string> {
-  setHandler(defineSignal(LOOK_AGAIN), () => {});
+  // It is started with the signal, like the others, and has no use for it.
+  watchForChanges();
   return runTrial(key);
 }

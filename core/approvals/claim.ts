@@ -73,19 +73,10 @@ function withdrawClaim(
     const fence = { $inc: { withdrawals: 1 } };
     const stored = await approvals.updateIf(_id, { status: 'approved' }, fence, session);
     if (!isDeepStrictEqual(stored?.claim, intent)) return;
-    if (charge) await spend.reserveIn(session, refundOf(charge));
+    if (charge) await spend.releaseIn(session, charge);
     await approvals.updateIf(_id, {}, { record: asked, $unset: { claim: 1 } }, session);
     await recorder.writeIn(session, { ...asked, errorCode: 'approval_pending' });
   });
-}
-
-/** Without the caps, which must not stand in the way of giving back. */
-function refundOf({ accounts, at, micros }: Charge): Charge {
-  return {
-    accounts: accounts.map((account) => ({ ...account, cap: undefined })),
-    at,
-    micros: -micros,
-  };
 }
 
 /** Stores how an approved call's way through the pipeline ended. */

@@ -48,6 +48,11 @@ export class Spend {
     return shortfall;
   }
 
+  /** Undoes `reserveIn`. */
+  async releaseIn(session: ClientSession, reserved: Charge): Promise<void> {
+    await this.reserveIn(session, uncapped({ ...reserved, micros: -reserved.micros }));
+  }
+
   /** Corrects a reserved charge to what was really spent, on the day that it was reserved. */
   async settle(reserved: Charge, micros: number): Promise<void> {
     await this.count({ ...reserved, micros: micros - reserved.micros });
@@ -55,11 +60,17 @@ export class Spend {
 
   /** What has been spent is counted whatever a cap says. */
   async count(charge: Charge, record?: CallRecord): Promise<void> {
-    const accounts = charge.accounts.map((account) => ({ ...account, cap: undefined }));
-    await this.reserve({ ...charge, accounts }, record);
+    await this.reserve(uncapped(charge), record);
   }
 
   balances(accounts: Account[], at: Date): Promise<Balances> {
     return this.#ledger.balances(accounts, at);
   }
+}
+
+function uncapped(charge: Charge): Charge {
+  return {
+    ...charge,
+    accounts: charge.accounts.map((account) => ({ ...account, cap: undefined })),
+  };
 }
