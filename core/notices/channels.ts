@@ -97,13 +97,19 @@ export function editChannel(
   if (form && form.kind !== channel.target.kind)
     throw Problem.invalid('A channel keeps its kind. Add another channel instead.');
   const target = form ? targetOf(editing, channel.uid, form, channel.target) : channel.target;
-  const takesOver = target !== channel.target || (channel.lapsed && enabled);
+  const takesOver = isEnteredAnew(channel.target, target) || (channel.lapsed && enabled);
   return draft.put('noticeChannels', {
     ...channel,
     enabled: enabled ?? channel.enabled,
     target,
     ...(takesOver && keptBy(editor)),
   });
+}
+
+/** An edit of a mail channel repeats its server, which says nothing of who is behind that. */
+function isEnteredAnew(was: Target, is: Target): boolean {
+  if (was.kind !== 'email' || is.kind !== 'email') return is !== was;
+  return is.host !== was.host || is.port !== was.port;
 }
 
 /** An address may lead to whoever entered it, so it is written to no longer than they may read. */

@@ -404,6 +404,26 @@ describe.concurrent('setting up', () => {
     expect((await admin.patch(entered.path, { enabled: true })).lapsed).toBe(false);
   });
 
+  test.for([
+    [{ from: 'b@example.com' }, true],
+    [{ host: 'localhost' }, false],
+    [{ port: 2 }, false],
+  ])(
+    'a mail channel edited with %o lapses with its maker: %s',
+    async ([edit, lapsed], { expect }) => {
+      const team = await addTeam();
+      const leaver = await addPerson(sluice, {
+        teams: [{ team, permissions: ['approvals.decide'] }],
+        permissions: ['organization.settings.manage'],
+      });
+      const target = { kind: 'email', host: '127.0.0.1', port: 1, from: 'a@example.com' };
+      const { path } = await addChannel(team, target, leaver.admin);
+      await admin.patch(path, { target: { ...target, ...edit } });
+      await admin.delete(`/api/people/${leaver.id}`);
+      expect(await admin.get(path)).toMatchObject({ enabled: !lapsed, lapsed });
+    },
+  );
+
   test('bad input is refused with its cause', async ({ expect }) => {
     const team = await addTeam();
     const mail = { kind: 'email', host: 'localhost', port: 587, from: 'a@example.com' };
