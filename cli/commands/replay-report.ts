@@ -8,7 +8,7 @@ const HEADINGS: [heading: string, holds: (shift: Shift) => boolean][] = [
 ];
 
 export function replayLines(
-  { calls, shifts, ruled, costs, uncaptured }: Replay,
+  { calls, shifts, ruled, outdated, costs, uncaptured }: Replay,
   period: string,
 ): string[] {
   const shifted = HEADINGS.flatMap(([heading, holds]) =>
@@ -33,7 +33,16 @@ export function replayLines(
       `${rule} would ${action} ${phase}`,
     ]),
   );
-  const changes = [...shifted, ...matched];
+  const unmatched = table(
+    'Matched a rule that the file edits or drops',
+    outdated.map(({ agent, resource, calls, rule, action, change }) => [
+      agent,
+      resource,
+      count(calls, 'call'),
+      `${rule} did ${action}, and is ${change}`,
+    ]),
+  );
+  const changes = [...shifted, ...matched, ...unmatched];
   if (uncaptured > 0)
     changes.push(
       `Not held against new or changed rules, for want of captured content: ${count(uncaptured, 'call')}.`,

@@ -19,6 +19,12 @@ export interface RuleMatch {
   phase: Phase;
 }
 
+export interface PastMatch {
+  rule: string;
+  action: RuleAction;
+  change: 'edited' | 'dropped';
+}
+
 export function changesRules(running: Snapshot, next: Snapshot): boolean {
   return digestOfRules(running) !== digestOfRules(next);
 }
@@ -35,9 +41,15 @@ export class RuleReplay {
     this.#capture = capture;
   }
 
-  /** Whether the rule that a record names covers its call no more. */
-  isLifted({ resource, rule }: CallRecord): boolean {
-    return !rulesOver(this.#next, resource).some(({ id }) => id === rule);
+  /** The rule that acted on a call, if the file edits or drops it. What it matched was never kept. */
+  outdatedMatchOf({ resource, rule, ruleAction }: CallRecord): PastMatch | undefined {
+    if (rule === undefined || ruleAction === undefined) return undefined;
+    const isNamed = ({ id }: Rule) => id === rule;
+    if (!rulesOver(this.#next, resource).some(isNamed))
+      return { rule, action: ruleAction, change: 'dropped' };
+    return this.#newRulesOver(resource).some(isNamed)
+      ? { rule, action: ruleAction, change: 'edited' }
+      : undefined;
   }
 
   /** @returns nothing if new rules cover the call and its content was not kept */

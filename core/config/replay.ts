@@ -8,7 +8,7 @@ import { Balances } from '../spend/balances.ts';
 import { stateOf } from '../tools/model.ts';
 import { type CallGroup, callGroupsSince, callsSince, targetOf } from './history.ts';
 import { changesLimits, LimitReplay } from './replay-limits.ts';
-import { changesRules, type RuleMatch, RuleReplay } from './replay-rules.ts';
+import { changesRules, type PastMatch, type RuleMatch, RuleReplay } from './replay-rules.ts';
 
 type Fate = 'allowed' | 'paused' | 'refused';
 
@@ -29,18 +29,17 @@ interface CostShift {
   nowMicros: number;
 }
 
-/** Calls of one agent to one tool that a new or changed rule matches, and lets through to the server. */
-interface RuleShift extends RuleMatch {
-  agent: string;
-  resource: string;
-  calls: number;
-}
+/** Calls of one agent to one tool. */
+type Counted<Kind> = Kind & { agent: string; resource: string; calls: number };
 
 export interface Replay {
   calls: number;
   shifts: Shift[];
   costs: CostShift[];
-  ruled: RuleShift[];
+  /** What a new or changed rule matches, and lets through to the server. */
+  ruled: Counted<RuleMatch>[];
+  /** What a rule acted on that the file edits or drops, unless it is among the shifts for that. */
+  outdated: Counted<PastMatch>[];
   /** The calls that a new or changed rule covers, and whose content was not captured. */
   uncaptured: number;
 }
@@ -80,7 +79,8 @@ export async function replay(
   const balances = new Balances();
   const shifts = new Map<string, Shift>();
   const costs = new Map<string, CostShift>();
-  const ruled = new Map<string, RuleShift>();
+  const ruled = new Map<string, Counted<RuleMatch>>();
+  const outdated = new Map<string, Counted<PastMatch>>();
   const limits = new LimitReplay(running, next);
   const rules = new RuleReplay(running, next, capture);
   let total = 0;
@@ -99,7 +99,8 @@ export async function replay(
       limits.take(group);
       continue;
     }
-    const was = fateOf(group, limits, rules);
+    const past = group.record && rules.outdatedMatchOf(group.record);
+    const was = fateOf(group, limits, past);
     const {
       fate,
       reason,
@@ -114,6 +115,7 @@ export async function replay(
     if (group.at.getTime() < from) continue;
 
     total += group.calls;
+    if (past && was !== 'refused') count(outdated, { agent, resource, ...past }, 1);
     if (was === undefined) continue;
     if (isUncaptured) uncaptured++;
     for (const match of matches) count(ruled, { agent, resource, ...match }, 1);
@@ -134,6 +136,7 @@ export async function replay(
     calls: total,
     shifts: [...shifts.values()],
     ruled: [...ruled.values()],
+    outdated: [...outdated.values()],
     uncaptured,
     costs: [...costs.values()].filter(({ wasMicros, nowMicros }) => wasMicros !== nowMicros),
   };
@@ -149,14 +152,14 @@ function count<Kind extends { calls: number }>(
 }
 
 /** @returns nothing for calls that were stopped by what the file leaves as it is */
-function fateOf(group: CallGroup, limits: LimitReplay, rules: RuleReplay): Fate | undefined {
+function fateOf(group: CallGroup, limits: LimitReplay, past?: PastMatch): Fate | undefined {
   const { outcome, errorCode, waited, record } = group;
   if (waited) return 'paused';
   if (outcome !== 'rejected') return 'allowed';
   const isJudgedAnew =
     REFUSED_BY_POLICY.has(errorCode) ||
     (record && errorCode === 'rate_limited' && limits.areChanged(group)) ||
-    (record && errorCode === 'rule_blocked' && rules.isLifted(record));
+    (errorCode === 'rule_blocked' && past?.change === 'dropped');
   return isJudgedAnew ? 'refused' : undefined;
 }
 

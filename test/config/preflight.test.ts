@@ -126,6 +126,9 @@ test('--against replays the limits and the rules that the file changes', async (
     opened: perHour(1),
     same: perHour(1),
     dropped: { rules: [kept, rule('lifted', 'block', 'export')] },
+    unpriced: {
+      rules: [rule('narrowed', 'block', 'wi?de'), rule('pins', 'redact', 'pin', 'results')],
+    },
   });
   await using sluice = await startSluice({ env: { ...env, SLUICE_CONFIG: saveFile(running) } });
   const helpdesk = wireClient(sluice, env.KEY);
@@ -135,6 +138,7 @@ test('--against replays the limits and the rules that the file changes', async (
   for (const text of ['refund', 'card 4111', 'plain'])
     await helpdesk.call('crm__guarded', { text });
   for (const text of ['export', 'never']) await helpdesk.call('crm__dropped', { text });
+  for (const text of ['wide', 'pin']) await helpdesk.call('crm__unpriced', { text });
   for (const name of ['opened', 'same', 'dearer'])
     for (let call = 0; call < 4; call++) await helpdesk.call(`crm__${name}`);
 
@@ -143,6 +147,7 @@ test('--against replays the limits and the rules that the file changes', async (
     same: perHour(1),
     dearer: perHour(1),
     dropped: { rules: [kept] },
+    unpriced: { rules: [rule('narrowed', 'block', 'wde')] },
     guarded: {
       rules: [rule('refunds', 'block', 'refund'), rule('cards', 'redact', '4111', 'results')],
     },
@@ -157,6 +162,9 @@ Would be newly allowed:
  helpdesk tool:crm/opened 2 calls was refused
 Would match a new or changed rule:
  helpdesk tool:crm/guarded 1 call cards would redact results
+Matched a rule that the file edits or drops:
+ helpdesk tool:crm/unpriced 1 call narrowed did block, and is edited
+ helpdesk tool:crm/unpriced 1 call pins did redact, and is dropped
 Not held against new or changed rules, for want of captured content: 1 call.
 `);
 });
