@@ -37,10 +37,12 @@ export function argumentRuleDigests(snapshot: Snapshot, target: Target): string[
 }
 
 export function withoutRules(levels: Level[], digests: string[]): Level[] {
-  return levels.map(({ rules, sieve }) => ({
-    rules: rules.filter(({ rule }) => !digests.includes(digestOf(rule))),
-    sieve,
-  }));
+  return levels
+    .map(({ rules, sieve }) => ({
+      rules: rules.filter(({ rule }) => !digests.includes(digestOf(rule))),
+      sieve,
+    }))
+    .filter(({ rules }) => rules.length > 0);
 }
 
 function levelOf(list: Rule[], phase: Phase): Level {

@@ -81,7 +81,12 @@ function checkParamHeaders(call: Call, tool: MatchedTool): Ending | undefined {
   const { headers, params } = call.request;
   // The headers of a tool that only carries this call say nothing about it.
   if (!headers || decodeHeaderValue(String(headers['mcp-name'])) !== params.name) return undefined;
-  const header = mismatchedHeader(compiled(tool).forCalls.mirrored, call.arguments, headers);
+  // As they were sent: when a call is checked again, a rule may have redacted them.
+  const header = mismatchedHeader(
+    compiled(tool).forCalls.mirrored,
+    params.arguments ?? {},
+    headers,
+  );
   if (!header) return undefined;
   return {
     answer: { error: headerMismatch(header) },

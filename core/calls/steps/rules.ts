@@ -11,9 +11,8 @@ import type { Screened, Screening } from '../../screening/screen.ts';
 import type { Services } from '../../services.ts';
 import type { Call, Step } from '../call.ts';
 import { type Ending, refusal } from '../ending.ts';
-import { authenticate } from './authenticate.ts';
 import { masksOf } from './credential.ts';
-import { checkAuthority, resolveTarget } from './resolve.ts';
+import { checkAgain } from './recheck.ts';
 
 const BLOCKED = 'Tool invocation blocked by policy';
 
@@ -25,7 +24,9 @@ export const applyArgumentRules: Step = (call, services) => {
   const all = levelsOf(lists, 'arguments');
   const levels = approval ? withoutRules(all, approval.ruleDigests) : all;
   const decide = (screened: Screened) =>
-    approval ? decideAgain(call, lists, screened) : decideOnArguments(call, lists, screened);
+    approval && !screened.isUnread
+      ? decideAgain(call, lists, screened)
+      : decideOnArguments(call, lists, screened);
 
   const screening: Screening = {
     message: call.params,
@@ -38,10 +39,8 @@ export const applyArgumentRules: Step = (call, services) => {
   if (!(screened instanceof Promise)) return decide(screened);
   return screened.then(async (late) => {
     // Large arguments can wait for seconds, in which the caller's rights or the rules may change.
-    for (const step of [authenticate, resolveTarget, checkAuthority]) {
-      const ending = await step(call, services);
-      if (ending) return ending;
-    }
+    const ending = await checkAgain(call, services);
+    if (ending) return ending;
     const latest = rulesCovering(services.organization.snapshot, call.target);
     return isDeepStrictEqual(latest, lists) ? decide(late) : applyArgumentRules(call, services);
   });

@@ -5,8 +5,7 @@ import { reach } from '../../sandbox/reach.ts';
 import type { Services } from '../../services.ts';
 import type { Call, Step } from '../call.ts';
 import { type Ending, refusal } from '../ending.ts';
-import { authenticate } from './authenticate.ts';
-import { checkAuthority, resolveTarget } from './resolve.ts';
+import { checkAgain } from './recheck.ts';
 
 /** It waits only for a local server that is stopped, or that this process has not called yet. */
 export const awaitSandbox: Step = (call, services) => {
@@ -45,10 +44,8 @@ async function untilStarted(
   // A start can take a minute, in which the caller may have lost its right to the call.
   const declared = () => canonicalJson(call.target.tool?.declaration ?? null);
   const asChecked = declared();
-  for (const step of [authenticate, resolveTarget, checkAuthority]) {
-    const ending = await step(call, services);
-    if (ending) return ending;
-  }
+  const ending = await checkAgain(call, services);
+  if (ending) return ending;
   const { connector: latest } = call.target;
   if (latest.stdio && services.credentials.local.held(latest) && declared() === asChecked)
     return undefined;
