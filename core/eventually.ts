@@ -12,14 +12,14 @@ export function andThen<Value, Next>(
 export class InOrder {
   /** Settles after the last task. Unset while none is running. */
   pending: Promise<void> | undefined;
-  unfinished = 0;
+  #unfinished = 0;
 
   run(task: () => Eventually<void>): Eventually<void> {
     const running = andThen(this.pending, task);
     if (!running) return undefined;
-    this.unfinished++;
+    this.#unfinished++;
     return (this.pending = running.finally(() => {
-      if (--this.unfinished === 0) this.pending = undefined;
+      if (--this.#unfinished === 0) this.pending = undefined;
     }));
   }
 }

@@ -7,7 +7,7 @@ import { type Answer, NOTICE, RPC_CODE, rpcError } from '../protocol/messages.ts
 import { isQuestion, missingCapability, type Question } from '../protocol/questions.ts';
 import { NoticeQueue } from '../screening/notice-queue.ts';
 import type { Services } from '../services.ts';
-import { type Call, CONVERSATION_MS } from './call.ts';
+import { type Call, CONVERSATION_MS, type Dialogue } from './call.ts';
 import { type Ending, refusal } from './ending.ts';
 import { capabilitiesFor, isStillAllowed, recordWaiting, screenNotice } from './steps/input.ts';
 import { blocked, screenFromServer, screenResponse } from './steps/rules.ts';
@@ -44,7 +44,8 @@ export class Conversation {
 
   progress(update: JsonObject): void {
     this.notices.add(
-      () => screenFromServer(this.#call, this.#services, update),
+      update,
+      (given) => screenFromServer(this.#call, this.#services, given),
       (passed) => this.#call.request.channel.progress?.(passed),
     );
   }
@@ -57,7 +58,8 @@ export class Conversation {
         : method === NOTICE.elicitationComplete;
     if (!isWanted) return;
     this.notices.add(
-      () => screenNotice(this.#call, this.#services, method, params),
+      params,
+      (given) => screenNotice(this.#call, this.#services, method, given),
       (passed) => dialogue?.notify(method, passed),
     );
   }
@@ -73,39 +75,14 @@ export class Conversation {
 
   /** Never rejects. An error is for the server to hear. */
   async ask(question: Question, withdrawn: AbortSignal, key?: string): Promise<Answer> {
-    const [call, services] = [this.#call, this.#services];
-    const { dialogue, cancelled } = call.request.channel;
+    const { dialogue } = this.#call.request.channel;
     if (!dialogue || missingCapability(question, this.capabilities))
       return rpcError(RPC_CODE.methodNotFound, 'The client does not offer this.');
     if (!this.mayGoOn()) return noAnswer(BLOCKED);
     if (this.#open === MAX_OPEN_QUESTIONS) return noAnswer('Too many questions are open.');
 
     this.#open++;
-    const name = await this.#nameFor(key);
-    const params = await screenFromServer(call, services, question.params ?? {});
-    this.#open--;
-    if (!params) return this.#stop(blocked('The server asked for input, and a rule blocked that.'));
-
-    const late = new AbortController();
-    const timer = setTimeout(() => late.abort(), Math.min(QUESTION_MS, this.#timeLeft()));
-    const givenUp = AbortSignal.any([withdrawn, cancelled, late.signal, services.stopping]);
-    this.#open++;
-    const isRecorded =
-      !givenUp.aborted && (await (this.#recorded ??= recordWaiting(call, services)));
-    const answer =
-      isRecorded && !givenUp.aborted
-        ? await dialogue.ask(name, { method: question.method, params }, givenUp)
-        : undefined;
-    this.#open--;
-    clearTimeout(timer);
-    late.abort();
-    if (!answer) return noAnswer('The client gave no answer.');
-
-    if (!this.mayGoOn()) return noAnswer(BLOCKED);
-    return (
-      (await screenResponse(call, services, question, answer)) ??
-      this.#stop(blocked("A rule blocked the answer to the server's question."))
-    );
+    return this.#put(question, dialogue, withdrawn, key).finally(() => this.#open--);
   }
 
   /**
@@ -145,6 +122,39 @@ export class Conversation {
     if (!this.mayGoOn()) return undefined;
     const inputResponses = responses.length > 0 ? Object.fromEntries(responses) : undefined;
     return { inputResponses, requestState };
+  }
+
+  /** Carries a question to the agent and its answer back, each past the rules. */
+  async #put(
+    question: Question,
+    dialogue: Dialogue,
+    withdrawn: AbortSignal,
+    key: string | undefined,
+  ): Promise<Answer> {
+    const [call, services] = [this.#call, this.#services];
+    const { cancelled } = call.request.channel;
+    const name = await this.#nameFor(key);
+    const params = await screenFromServer(call, services, question.params ?? {});
+    if (!params) return this.#stop(blocked('The server asked for input, and a rule blocked that.'));
+
+    const late = new AbortController();
+    const timer = setTimeout(() => late.abort(), Math.min(QUESTION_MS, this.#timeLeft()));
+    const givenUp = AbortSignal.any([withdrawn, cancelled, late.signal, services.stopping]);
+    const isRecorded =
+      !givenUp.aborted && (await (this.#recorded ??= recordWaiting(call, services)));
+    const answer =
+      isRecorded && !givenUp.aborted
+        ? await dialogue.ask(name, { method: question.method, params }, givenUp)
+        : undefined;
+    clearTimeout(timer);
+    late.abort();
+    if (!answer) return noAnswer('The client gave no answer.');
+
+    if (!this.mayGoOn()) return noAnswer(BLOCKED);
+    return (
+      (await screenResponse(call, services, question, answer)) ??
+      this.#stop(blocked("A rule blocked the answer to the server's question."))
+    );
   }
 
   /** The server's own name for a question is kept unless masking or a rule would touch it. */

@@ -126,7 +126,8 @@ export class Feeds {
       onNotice(method, params) {
         if (!isWanted(request, method, params) || !check()) return;
         notices.add(
-          () => screenNotice(call, services, method, withoutSubscriptionId(params)),
+          withoutSubscriptionId(params),
+          (given) => screenNotice(call, services, method, given),
           (passed) => feed.listeners.forEach((listener) => listener(method, passed)),
         );
       },

@@ -3,7 +3,7 @@
 import { threadCpuUsage } from 'node:process';
 import { LRUCache } from 'lru-cache';
 import type { Eventually } from '../eventually.ts';
-import { weightOf } from '../json/write-in-slices.ts';
+import { weightOf } from '../json/weight.ts';
 import { Budget, Overtime } from '../rules/budget.ts';
 import { HelperPool, type Parties } from './pool.ts';
 import { screen, type Screened, type Screening } from './screen.ts';
