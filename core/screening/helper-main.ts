@@ -1,4 +1,5 @@
 // A helper process: it screens one message after another, and ends when its input does.
+import { Worker } from 'node:worker_threads';
 import { LRUCache } from 'lru-cache';
 import { parseJson } from '../json/parse.ts';
 import type { JsonObject } from '../json/value.ts';
@@ -16,6 +17,12 @@ const lists = new LRUCache<string, Rule[]>({
 
 // A signal to the whole group must not fail the calls that the parent is still finishing.
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});
+
+// If the parent is killed, nothing but another thread can end a search that would take minutes.
+const WATCH_PARENT = `setInterval(() => {
+  if (process.ppid !== ${process.ppid}) process.kill(process.pid, 'SIGKILL');
+}, 500)`;
+new Worker(WATCH_PARENT, { eval: true }).unref();
 
 readPairs(process.stdin, (order, text) => {
   const { kind, phase, secrets, rules } = JSON.parse(order) as Order;

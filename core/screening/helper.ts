@@ -1,6 +1,8 @@
 // One helper process, as its parent sees it. A thread would not do: none can be stopped inside RE2.
-import { spawn } from 'node:child_process';
+import { type ChildProcessByStdio, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { join } from 'node:path';
+import type { Readable, Writable } from 'node:stream';
 import { parseInSlices } from '../json/parse-in-slices.ts';
 import type { JsonObject } from '../json/value.ts';
 import { bytesIn, piecesOf, writeInSlices } from '../json/write-in-slices.ts';
@@ -10,39 +12,25 @@ import { type Finding, type Order, readPairs } from './wire.ts';
 const PROGRAM = join(import.meta.dirname, 'helper-main.ts');
 const IDLE_MS = 60_000;
 
+type Child = ChildProcessByStdio<Writable, Readable, null>;
 type Reply = [finding: string, message: string];
 
 export class Helper {
   isStopped = false;
-  readonly #child = spawn(process.execPath, ['--max-semi-space-size=16', PROGRAM], {
-    env: { NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE },
-    // What it prints as it fails might quote a message.
-    stdio: ['pipe', 'pipe', 'ignore'],
-  });
+  #child: Child | undefined;
   #reply: PromiseWithResolvers<Reply | undefined> | undefined;
   #stopWhenIdle: NodeJS.Timeout | undefined;
   #failure: Error | undefined;
 
-  constructor() {
-    const fail = (error: Error) => {
-      this.isStopped = true;
-      this.#failure = error;
-      this.#reply?.reject(error);
-    };
-    this.#child.on('error', fail).on('close', (code, signal) => {
-      fail(new Error(`A screening helper ended with ${signal ?? code}`));
-    });
-    this.#child.stdin.on('error', () => {});
-    readPairs(this.#child.stdout, (...reply) => this.#reply?.resolve(reply));
-  }
-
+  /** The first message starts the process, so a start that fails is a rejection like any other. */
   async screen(screening: Screening, timeLimitMs: (bytes: number) => number): Promise<Screened> {
     const { message, kind, phase, masks, levels } = screening;
     const rules = levels.map((level) => level.rules.map(({ rule }) => rule));
     const order: Order = { kind, phase, rules, secrets: masks.map(({ secrets }) => secrets) };
     clearTimeout(this.#stopWhenIdle);
+    const { stdin } = this.#child ?? (await this.#start());
     const pieces = piecesOf(await writeInSlices(message));
-    const reply = await this.#exchange(order, pieces, timeLimitMs(bytesIn(pieces)));
+    const reply = await this.#exchange(stdin, order, pieces, timeLimitMs(bytesIn(pieces)));
     if (!reply) return unread(screening);
 
     const { verdict, fate } = JSON.parse(reply[0]) as Finding;
@@ -56,18 +44,49 @@ export class Helper {
 
   stop(): void {
     this.isStopped = true;
-    this.#child.kill('SIGKILL');
+    this.#child?.kill('SIGKILL');
   }
 
+  async #start(): Promise<Child> {
+    try {
+      const child = (this.#child = spawn(process.execPath, ['--max-semi-space-size=16', PROGRAM], {
+        env: { NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE },
+        // What it prints as it fails might quote a message.
+        stdio: ['pipe', 'pipe', 'ignore'],
+      }));
+      // Out of file descriptors, it has no streams at all.
+      await once(child, 'spawn');
+      child.on('error', this.#fail).on('close', (code, signal) => {
+        this.#fail(new Error(`A screening helper ended with ${signal ?? code}`));
+      });
+      child.stdin.on('error', () => {});
+      readPairs(child.stdout, (...reply) => this.#reply?.resolve(reply));
+      return child;
+    } catch (error) {
+      this.#fail(error as Error);
+      throw error;
+    }
+  }
+
+  readonly #fail = (error: Error) => {
+    this.isStopped = true;
+    this.#failure = error;
+    this.#reply?.reject(error);
+  };
+
   /** @returns nothing if the time has run out */
-  async #exchange(order: Order, pieces: Buffer[], limitMs: number): Promise<Reply | undefined> {
+  async #exchange(
+    stdin: Writable,
+    order: Order,
+    pieces: Buffer[],
+    limitMs: number,
+  ): Promise<Reply | undefined> {
     if (this.#failure) throw this.#failure;
     const reply = (this.#reply = Promise.withResolvers());
     const deadline = setTimeout(() => {
       reply.resolve(undefined);
       this.stop();
     }, limitMs);
-    const { stdin } = this.#child;
     stdin.cork();
     for (const piece of [`${JSON.stringify(order)}\n`, ...pieces, '\n']) stdin.write(piece);
     stdin.uncork();

@@ -6,6 +6,8 @@ const MAX_HELPERS = 4;
 const MAX_HELPERS_PER_PARTY = 2;
 /** A helper takes a moment to start and memory to keep, so a short wait for a busy one is better. */
 const PATIENCE_MS = 100;
+/** Messages that come faster than they can be screened would otherwise pile up without end. */
+const LONGEST_WAIT_MS = 60_000;
 
 /** The uids of those between whom a message passes. */
 export interface Parties {
@@ -39,7 +41,7 @@ export class HelperPool {
     this.#timeLimitMs = timeLimitMs;
   }
 
-  /** Rejects if the helper has died. */
+  /** Rejects if the helper has died, or if none came free in time. */
   screen(screening: Screening, parties: Parties): Promise<Screened> {
     const key = `${parties.agent} ${parties.connector}`;
     const lane = this.#lanes.get(key) ?? { ...parties, waiting: [] };
@@ -60,8 +62,9 @@ export class HelperPool {
   #assign(): void {
     this.#idle = this.#idle.filter(({ isStopped }) => !isStopped);
     for (const [key, lane] of this.#lanes) {
-      if (this.#busy.size === MAX_HELPERS) return;
+      refuseOverdue(lane);
       const [job] = lane.waiting;
+      if (!job && !this.#busy.has(lane)) this.#lanes.delete(key);
       const helper = job && this.#mayRun(lane) && (this.#idle.pop() ?? this.#newHelperFor(job));
       if (!helper) continue;
       lane.waiting.shift();
@@ -74,10 +77,11 @@ export class HelperPool {
   }
 
   #mayRun(lane: Lane): boolean {
+    if (this.#busy.size === MAX_HELPERS || this.#busy.has(lane)) return false;
     const isWithinShare = (party: keyof Parties) =>
       [...this.#busy.keys()].filter((busy) => busy[party] === lane[party]).length <
       MAX_HELPERS_PER_PARTY;
-    return !this.#busy.has(lane) && isWithinShare('agent') && isWithinShare('connector');
+    return isWithinShare('agent') && isWithinShare('connector');
   }
 
   #newHelperFor({ since }: Job): Helper | undefined {
@@ -91,7 +95,12 @@ export class HelperPool {
     this.#busy.delete(lane);
     this.#idle.push(helper);
     this.#lanes.delete(key);
-    if (lane.waiting.length > 0) this.#lanes.set(key, lane);
+    this.#lanes.set(key, lane);
     this.#assign();
   }
+}
+
+function refuseOverdue({ waiting }: Lane): void {
+  while (waiting[0] && performance.now() > waiting[0].since + LONGEST_WAIT_MS)
+    waiting.shift()?.outcome.reject(new Error('No screening helper came free in time'));
 }

@@ -1,7 +1,11 @@
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
 import * as fc from 'fast-check';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { parseJson } from '../../core/json/parse.ts';
 import { levelsOf } from '../../core/rules/rulebook.ts';
+import { NoticeQueue } from '../../core/screening/notice-queue.ts';
 import { HelperPool } from '../../core/screening/pool.ts';
 import { screen } from '../../core/screening/screen.ts';
 import { Screener } from '../../core/screening/screener.ts';
@@ -94,4 +98,56 @@ test('after short texts that were slow to search, their author alone is sent to 
     screener.screen(screening({ text }, [GAPS]), { ...SOMEONE, connector }) === 'sent to a helper';
   expect(texts.some((text) => isSent(text, 'crafty'))).toBe(true);
   expect(isSent('x'.repeat(4_000), 'honest')).toBe(false);
+});
+
+test('messages that have waited a minute for a helper are refused, and later ones are not', async () => {
+  const pool = closing(new HelperPool());
+  const send = (text) => pool.screen(screening({ text }, [GAPS]), SOMEONE);
+  const early = Promise.allSettled(['running', 'waiting', 'waiting too'].map(send));
+  const clock = vi.spyOn(performance, 'now').mockReturnValue(performance.now() + 61_000);
+  const late = send('late');
+  clock.mockRestore();
+  expect((await early).map(({ status }) => status)).toEqual(['fulfilled', 'rejected', 'rejected']);
+  expect((await late).message.text).toBe('late');
+});
+
+/** The output of the command, however it ended. */
+const outputOf = (...command) =>
+  promisify(execFile)(command[0], command.slice(1)).then(
+    ({ stdout }) => stdout,
+    ({ stdout }) => stdout,
+  );
+const PARENT = [process.execPath, join(import.meta.dirname, 'helper-parent.ts')];
+
+test('a helper that cannot start fails its own message alone', async () => {
+  const withFewFiles = ['sh', '-c', 'ulimit -n 256 && exec "$@"', 'sh'];
+  const output = await outputOf(...withFewFiles, ...PARENT, 'runOutOfDescriptors');
+  expect(JSON.parse(output)).toEqual(['EMFILE', { message: { text: 'second' } }]);
+});
+
+test('a helper in the middle of a search ends with a parent that is killed', async () => {
+  const pid = await outputOf(...PARENT, 'dieDuringSearch');
+  expect(pid).toMatch(/^\d+$/);
+  // One that has ended may be listed, as Z, until it is reaped.
+  const isRunning = async () => /^\s*[^Z\s]/.test(await outputOf('ps', '-o', 'stat=', '-p', pid));
+  onTestFinished(async () => {
+    if (await isRunning()) process.kill(Number(pid), 'SIGKILL');
+  });
+  await expect.poll(isRunning).toBe(false);
+});
+
+test('notices behind a large one keep their order, and only a flood is dropped', async () => {
+  const queue = new NoticeQueue();
+  async function passedOf(notices) {
+    const passed = [];
+    const pass = (notice) => passed.push(notice);
+    queue.add({ data: 'x'.repeat(2_000_000) }, async (notice) => notice, pass);
+    for (const notice of notices) queue.add(notice, (given) => given, pass);
+    await queue.pending;
+    return passed.slice(1);
+  }
+  const flood = Array.from({ length: 100 }, () => ({ data: 'x'.repeat(400_000) }));
+  const updates = Array.from({ length: 2_000 }, (_, index) => ({ uri: `file:///${index}` }));
+  expect(await passedOf(flood)).toHaveLength(2);
+  expect(await passedOf(updates)).toEqual(updates);
 });
