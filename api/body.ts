@@ -7,6 +7,8 @@ import { Problem } from '../core/problem.ts';
 
 const MAX_BODY_BYTES = 16 * 1024 * 1024;
 const MAX_DEPTH = 128;
+/** To find a fault's place takes a second parse, in one go. */
+const MAX_LOCATED_BYTES = 1024 * 1024;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /** @throws a `Problem`, with the code `invalid_json` if the body is not JSON at all */
@@ -35,12 +37,22 @@ export async function readJsonBody(
   } catch (error) {
     if (error instanceof NestingError)
       throw new Problem(400, 'nested_too_deep', `The body's ${error.message}.`);
-    // The parser's own message quotes the text, which may hold a secret.
-    const place = /line \d+ column \d+/.exec((error as Error).message)?.[0];
+    const place = bytes.length <= MAX_LOCATED_BYTES && placeOfFault(bytes);
     throw new Problem(
       400,
       'invalid_json',
       `The body is not valid JSON${place ? ` (${place})` : ''}.`,
     );
+  }
+}
+
+/** The first parse saw the text in slices, and so counted from the start of one. */
+function placeOfFault(bytes: Buffer): string | undefined {
+  try {
+    JSON.parse(utf8.decode(bytes));
+    return undefined;
+  } catch (error) {
+    // The parser's own message quotes the text, which may hold a secret.
+    return /\((line \d+ column \d+)\)$/.exec((error as Error).message)?.[1];
   }
 }

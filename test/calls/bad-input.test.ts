@@ -46,6 +46,11 @@ test.each([
   expect(await post(body)).toMatchObject({ status: 400, body: { id, error: { code } } });
 });
 
+test.each([1, 5_000, 50_000])('a fault after %i lines of a body is placed', async (lines) => {
+  const { body } = await post(`[\n${'{"\\u00e9":1},\n'.repeat(lines)}{"\\u00e9" 1}]`);
+  expect(body.error.message).toContain(`(line ${lines + 2} column 11)`);
+});
+
 test('a byte order mark and a charset change nothing', async () => {
   const reply = await post(`\ufeff${message()}`, {
     'content-type': 'Application/JSON; charset=utf-8',
