@@ -25,7 +25,9 @@ export function toolListJson(snapshot: Snapshot, agent: Agent, era: Era, bridge?
 export function listKey(snapshot: Snapshot, agent: Agent, bridge: string | undefined): string {
   const { team, policy, authority, toolSearch, owner = '' } = agent;
   const personal = snapshot.connectorsByOwner.one(owner) && owner;
-  return JSON.stringify([bridge, team, policy, authority, toolSearch, personal]);
+  // An agent can make up any number of bridges, and all of them are empty.
+  const door = bridge && (snapshot.connectors.get(bridge)?.id ?? '');
+  return JSON.stringify([door, team, policy, authority, toolSearch, personal]);
 }
 
 function listsOf(snapshot: Snapshot): LRUCache<string, string> {
