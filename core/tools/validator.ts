@@ -40,7 +40,7 @@ const sharedParts = new LRUCache<string, Part>({
 /** What cannot be compiled of the schema is left to the server. */
 export function compileValidator(inputSchema: JsonObject): Validator {
   const dialects = dialectsFor(textOrNothing(inputSchema.$schema));
-  const parts = partsOf(withPlainNumbers(inputSchema) as JsonObject);
+  const parts = partsOf(inputSchema);
   const frame = partFor(dialects, parts.frame);
   const properties = new Map(parts.properties.map(([name, it]) => [name, partFor(dialects, it)]));
 
@@ -71,7 +71,7 @@ class Part {
 
   constructor(dialects: Dialect[], schema: Json) {
     this.#untried = [...dialects];
-    this.#schema = schema;
+    this.#schema = withPlainNumbers(schema);
   }
 
   faultOf(value: Json | undefined, argument?: string): string | undefined {

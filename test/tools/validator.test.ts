@@ -68,3 +68,11 @@ test('a schema that is checked in shared parts decides as it does whole', () => 
     }),
   );
 });
+
+test('schemas that differ only in a number that no double holds share no part', () => {
+  const [huge, nothing] = ['1e999', 'null'].map((value) =>
+    compileValidator(parseJson(`{"properties":{"a":{"const":${value}}}}`)),
+  );
+  expect(huge({ a: null })).toContain('arguments.a');
+  expect(nothing({ a: null })).toBeUndefined();
+});
