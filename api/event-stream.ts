@@ -11,7 +11,12 @@ export function openEventStream(response: ServerResponse, headers?: Record<strin
 
 /** `data` is one line, as JSON text always is. */
 export function eventText(name: string, data: string): string {
-  return `event: ${name}\ndata: ${data}\n\n`;
+  return eventStart(name) + data + EVENT_END;
 }
 
+export function eventStart(name: string): string {
+  return `event: ${name}\ndata: `;
+}
+
+export const EVENT_END = '\n\n';
 export const KEEP_ALIVE = ':\n\n';

@@ -7,7 +7,9 @@ import { dirname, join } from 'node:path';
 export const SOURCE_ROOT = join(import.meta.dirname, '..');
 
 export function runnerSources(): string[] {
-  return globSync(['runner/*.ts', 'core/json/{parse,scanner,value}.ts'], { cwd: SOURCE_ROOT }).sort();
+  return globSync(['runner/*.ts', 'core/json/{parse,scanner,value}.ts'], {
+    cwd: SOURCE_ROOT,
+  }).sort();
 }
 
 function pack(folder: string): void {

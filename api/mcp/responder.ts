@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { bytesIn, type JsonText } from '../../core/json/write-in-slices.ts';
-import { eventText, KEEP_ALIVE, openEventStream } from '../event-stream.ts';
+import { EVENT_END, eventStart, eventText, KEEP_ALIVE, openEventStream } from '../event-stream.ts';
 
 /** Progress and logs are only a courtesy, so a reader that falls this far behind goes without. */
 const MAX_UNREAD_BYTES = 1024 * 1024;
@@ -64,14 +64,14 @@ export class Responder implements Outlet {
 
   #endInPieces(status: number, pieces: Buffer[]): void {
     const response = this.#response;
-    const [before, after] = response.headersSent ? eventText('message', '\0').split('\0') : [];
-    if (before) response.write(before);
+    const isStream = response.headersSent;
+    if (isStream) response.write(eventStart('message'));
     else {
       const body = { 'content-type': 'application/json', 'content-length': bytesIn(pieces) };
       response.writeHead(status, { ...this.headers, ...body });
     }
     for (const piece of pieces) response.write(piece);
-    response.end(after);
+    response.end(isStream ? EVENT_END : undefined);
   }
 
   #stream(text: string): void {
