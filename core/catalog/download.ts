@@ -4,6 +4,7 @@ import getRawBody, { type RawBodyError } from 'raw-body';
 import { fetch, type Response } from 'undici';
 import type { Trust } from '../outbound/address.ts';
 import type { Outbound } from '../outbound/outbound.ts';
+import { retryAfterMs } from '../outbound/retry-after.ts';
 import { SLUICE_INFO } from '../protocol/messages.ts';
 import { networkFailure } from '../upstream/failure.ts';
 
@@ -27,13 +28,6 @@ export interface Limits {
   maxBytes: number;
   timeoutMs: number;
   signal: AbortSignal;
-}
-
-/** `Retry-After` is a number of seconds or a date. */
-export function retryAfterMs(header: unknown): number | undefined {
-  if (typeof header !== 'string') return undefined;
-  const ms = /^\d+(\.\d+)?$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
-  return Number.isNaN(ms) ? undefined : Math.max(0, ms);
 }
 
 export async function download(outbound: Outbound, url: URL, limits: Limits): Promise<Buffer> {

@@ -2,9 +2,9 @@
 import { unescape } from 'node:querystring';
 import type { ConnectionForm } from '../connectors/connection-form.ts';
 import type { LocalPackageForm } from '../connectors/local.ts';
+import { PLACEHOLDER, placeholdersIn } from '../connectors/server-url.ts';
 import { Problem } from '../problem.ts';
 import type { Field, PackageRecipe, RemoteRecipe, Template } from './model.ts';
-import { PLACEHOLDER, placeholdersIn } from './placeholders.ts';
 
 /** In an address that is secret as a whole, the parts that are long enough to be its key. */
 const KEY_IN_PATH = /(?<=\/)[^/]{16,}/g;

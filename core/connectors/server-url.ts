@@ -6,7 +6,7 @@ import { looksSecret } from './headers.ts';
 import type { Connection } from './model.ts';
 import { SecretSlots, secretSpans } from './secret-spans.ts';
 
-const PLACEHOLDER = /\{([\w.-]+)\}/g;
+export const PLACEHOLDER = /\{([\w.-]+)\}/g;
 /** Parsing a URL encodes the braces in its path. */
 const ENCODED_PLACEHOLDER = /%7B([\w.-]+)%7D/gi;
 

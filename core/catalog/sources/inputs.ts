@@ -1,8 +1,8 @@
 // Turns a source's headers, variables and addresses into templates and the fields that fill them.
 import { z } from 'zod';
 import { headerNameFaults, isAlwaysSecret, looksSecret } from '../../connectors/headers.ts';
+import { PLACEHOLDER, placeholdersIn } from '../../connectors/server-url.ts';
 import type { Field, LeftOut, RemoteRecipe, Template } from '../model.ts';
-import { PLACEHOLDER, placeholdersIn } from '../placeholders.ts';
 import { flag, listOf, literal, maybe, prose } from './lenient.ts';
 
 const variable = z.object({

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { formatPackage, isVariableName, parsePackageSpec } from '../../connectors/local.ts';
+import { placeholdersIn } from '../../connectors/server-url.ts';
 import type { LeftOut, PackageRecipe } from '../model.ts';
-import { placeholdersIn } from '../placeholders.ts';
 import { input, namedInput, readInputs } from './inputs.ts';
 import { listOf, maybe, prose } from './lenient.ts';
 
