@@ -111,6 +111,7 @@ describe('a try', () => {
     const collecting = { approval_id: approvalId };
     expect((await scene.ask(lead, 'sluice__wait_for_approval', collecting)).status).toBe(400);
     expect((await scene.follow(lead, approvalId)).status).toBe(404);
+    expect((await client.collect(before.approval_id)).code).toBe('invalid_arguments');
   });
 });
 

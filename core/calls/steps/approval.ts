@@ -42,7 +42,8 @@ async function collect(call: Call, services: Services): Promise<Ending> {
   call.record.resource = WAIT_RESOURCE;
   const id = textOrNothing(objectOrEmpty(call.arguments).approval_id);
   const approval = id === undefined ? null : await services.approvals.get(id);
-  if (approval?.agentUid !== call.agent.uid) {
+  // What a person tried in the agent's name is for that person alone.
+  if (approval?.agentUid !== call.agent.uid || approval.record.triedBy) {
     return decision('invalid_arguments', 'This agent has no approval with that approval_id.', {
       reason: 'The agent asked for an approval that is not its own.',
     });
