@@ -1,5 +1,10 @@
 // Turns an entry of Docker's catalog, and what a person filled in, into a local server's form.
-import { isEgressEntry, isVariableName, type LocalPackageForm } from '../connectors/local.ts';
+import {
+  isEgressEntry,
+  isVariableName,
+  type LocalPackageForm,
+  publicOnly,
+} from '../connectors/local.ts';
 import { Problem } from '../problem.ts';
 import { type Filled, readValues, type Values } from './fill.ts';
 import type { ContainerRecipe } from './model.ts';
@@ -55,7 +60,8 @@ export function containerFormOf(
         .map(([name, { value }]) => [name, value]),
     ),
     env: [...env].map(([name, variable]) => ({ name, ...variable })),
-    egress: [...(recipe.hosts ?? []).filter(isEgressEntry), ...egress],
+    // Whoever owns a name in the catalog could point it into the company's network.
+    egress: [...(recipe.hosts ?? []).map(publicOnly).filter(isEgressEntry), ...egress],
   };
 }
 

@@ -2,6 +2,7 @@
 import { valid as validPythonVersion } from '@renovatebot/pep440';
 import npa from 'npm-package-arg';
 import validNpmVersion from 'semver/functions/valid.js';
+import type { Trust } from '../outbound/address.ts';
 import { Problem } from '../problem.ts';
 import type { SecretReference } from '../vault/secrets.ts';
 import type { LocalPackage } from './model.ts';
@@ -54,6 +55,8 @@ const PYTHON_ARCHIVE = /\.(whl|zip|tar\.gz|py)$/i;
 const PINNED_IMAGE = /^[a-z\d][\w./:-]{0,254}@sha256:[\da-f]{64}$/;
 const ENTRY = /^\w[\w.-]{0,127}$/;
 const VARIABLE = /^[A-Za-z_][\w.-]{0,127}$/;
+/** Marks a host that no admin vouches for. Before nothing but a port, it is a host's name. */
+const PUBLIC_MARK = /^public:(?!\d+$)/i;
 const EGRESS =
   /^(?:(?:\*\.)?(?:[a-z\d_-]{1,63}\.){0,20}[a-z\d_-]{1,63}|\[[\da-f:.]{2,45}\])(?::(\d{1,5}))?$/i;
 
@@ -179,8 +182,18 @@ function variableFault(name: string, index: number, all: string[]): string | und
   return all.indexOf(name) < index ? `Variable ${name} is given twice; keep one.` : undefined;
 }
 
-export function isEgressEntry(host: string): boolean {
-  const match = EGRESS.exec(host);
+/** The same entry, held to public addresses. */
+export function publicOnly(entry: string): string {
+  return `public:${entry}`;
+}
+
+export function splitEgressEntry(entry: string): { host: string; trust: Trust } {
+  const host = entry.replace(PUBLIC_MARK, '');
+  return { host, trust: host === entry ? 'admin' : 'public' };
+}
+
+export function isEgressEntry(entry: string): boolean {
+  const match = EGRESS.exec(splitEgressEntry(entry).host);
   const port = Number(match?.[1] ?? 443);
   return match !== null && port >= 1 && port <= 65_535;
 }

@@ -29,16 +29,17 @@ export class Outbound {
     return this.#agents[trust];
   }
 
-  /** A TCP connection to a host that an admin named. An IPv6 address stands in brackets. */
-  async dial(host: string, port: number): Promise<Duplex> {
-    const origin = new URL(`${port === 80 ? 'http' : 'https'}://${host}:${port}`);
-    const proxy = proxyFor(origin);
+  /** A TCP connection. An IPv6 address stands in brackets. */
+  async dial(host: string, port: number, trust: Trust = 'admin'): Promise<Duplex> {
+    const proxy = proxyFor(new URL(`${port === 80 ? 'http' : 'https'}://${host}:${port}`));
+    // What is spoken on it is the caller's business, so only the address is judged.
+    const origin = new URL(`https://${host}:${port}`);
     if (proxy) {
-      await this.#checkForProxy(origin, 'admin');
+      await this.#checkForProxy(origin, trust);
       return tunnelThrough(new URL(proxy), `${host}:${port}`);
     }
     // Whoever owns a name could point it at this machine, where Sluice's own stores listen.
-    const checked = (await this.#allowedAddresses(origin, 'admin')).filter(
+    const checked = (await this.#allowedAddresses(origin, trust)).filter(
       ({ address }) => isLoopbackName(hostOf(origin)) || !isLoopbackName(address),
     );
     if (checked.length === 0)

@@ -5,10 +5,18 @@ import { syncBuiltinESMExports } from 'node:module';
 import { text } from 'node:stream/consumers';
 import * as fc from 'fast-check';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { containerFormOf } from '../../core/catalog/container.ts';
+import { readLocalPackageForm } from '../../core/connectors/local.ts';
+import { parseNetwork } from '../../core/outbound/address.ts';
 import { Outbound, RefusedAddressError } from '../../core/outbound/outbound.ts';
 import { EgressProxy } from '../../core/sandbox/egress/proxy.ts';
 import { RegistryHosts } from '../../core/sandbox/egress/registry.ts';
-import { allowList, borrowedAddresses, normalHost } from '../../core/sandbox/egress/routes.ts';
+import {
+  allowList,
+  borrowedAddresses,
+  hostAliases,
+  normalHost,
+} from '../../core/sandbox/egress/routes.ts';
 
 // As behind a proxy, where outside names do not resolve.
 beforeAll(() => {
@@ -40,8 +48,11 @@ test.for([
   ['*.corp.example:8443', 'a.corp.example', 8443, true],
   ['127.0.0.1:9000', '0x7f.1', 9000, true],
   ['[::1]:9000', '[0:0::1]', 9000, true],
+  ['public:*.corp.example:8443', 'a.corp.example', 8443, true],
+  ['public:api.example', 'api.example', 22, false],
+  ['public:5432', 'public', 5432, true],
 ])('%s, asked for %s port %i, allows: %s', ([declared, host, port, allowed]) => {
-  expect(allowList([declared])({ host: normalHost(host), port })).toBe(allowed);
+  expect(allowList([declared])({ host: normalHost(host), port }) !== undefined).toBe(allowed);
 });
 
 test('no text around a declared name passes for it', async () => {
@@ -119,8 +130,30 @@ test('no name but localhost leads to this machine', async () => {
   vi.stubEnv('no_proxy', '*').stubEnv('npm_config_no_proxy', '*');
   onTestFinished(() => void vi.unstubAllEnvs());
   const outbound = new Outbound([]);
-  await expect(outbound.dial('rebound.example', port)).rejects.toThrow(RefusedAddressError);
-  (await outbound.dial('localhost', port)).destroy();
+  await expect(outbound.dial('rebound.example', port, 'admin')).rejects.toThrow(
+    RefusedAddressError,
+  );
+  (await outbound.dial('localhost', port, 'admin')).destroy();
+});
+
+test("a catalog entry's host must be public, unless an admin allows it too", async () => {
+  const { port } = await listen(() => {});
+  // The one name that may stand for loopback, which is as little public as a private address.
+  const host = `localhost:${port}`;
+  const image = `mcp/server@sha256:${'0'.repeat(64)}`;
+  const recipe = { image, fields: [], env: [], command: [], hosts: [host, 'api.example'] };
+  async function dial(typed, trustedNetworks = []) {
+    const { egress } = readLocalPackageForm('server', containerFormOf(recipe, {}, typed)).stdio;
+    expect(hostAliases(egress).map((alias) => alias.host)).toContain('api.example');
+    let refusal;
+    const outbound = new Outbound(trustedNetworks);
+    const proxy = new EgressProxy({ egress, outbound, refused: (at) => (refusal = at) });
+    const dialled = await proxy.dial({ host: 'localhost', port });
+    return refusal?.reason ?? (dialled.destroy() && 'connected');
+  }
+  expect(await dial([])).toBe('forbidden_address');
+  expect(await dial([host])).toBe('connected');
+  expect(await dial([], [parseNetwork('127.0.0.0/8')])).toBe('connected');
 });
 
 test("a dial goes through the operator's proxy", async () => {
@@ -130,6 +163,6 @@ test("a dial goes through the operator's proxy", async () => {
   );
   vi.stubEnv('https_proxy', `http://me:p%40ss@127.0.0.1:${port}`).stubEnv('no_proxy', 'none');
   onTestFinished(() => void vi.unstubAllEnvs());
-  const socket = await new Outbound([]).dial('db.example', 5432);
+  const socket = await new Outbound([]).dial('db.example', 5432, 'admin');
   expect(await text(socket)).toBe(`db.example:5432 Basic ${btoa('me:p@ss')}`);
 });

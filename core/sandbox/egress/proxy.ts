@@ -1,5 +1,6 @@
 import type { Duplex } from 'node:stream';
 import type { Target } from '../../../runner/protocol.ts';
+import type { Trust } from '../../outbound/address.ts';
 import { type Outbound, RefusedAddressError } from '../../outbound/outbound.ts';
 import type { RefusedHost } from '../driver.ts';
 import type { RegistryHosts } from './registry.ts';
@@ -18,12 +19,12 @@ interface EgressOptions {
 /** One sandbox's way out. A name that is not allowed is never even resolved. */
 export class EgressProxy {
   readonly #options: EgressOptions;
-  readonly #isDeclared: (target: Target) => boolean;
+  readonly #declaredTrust: (target: Target) => Trust | undefined;
   #connections = 0;
 
   constructor(options: EgressOptions) {
     this.#options = options;
-    this.#isDeclared = allowList(options.egress);
+    this.#declaredTrust = allowList(options.egress);
   }
 
   /** @returns the connection, or the HTTP status of why there is none */
@@ -46,12 +47,13 @@ export class EgressProxy {
 
   async #dialIfAllowed(target: Target): Promise<Duplex | number> {
     const { registry, outbound, refused } = this.#options;
-    if (!this.#isDeclared(target) && !(await registry?.includes(target))) {
+    const trust = this.#declaredTrust(target) ?? ((await registry?.includes(target)) && 'admin');
+    if (!trust) {
       refused({ ...target, reason: 'undeclared' });
       return STATUS.refused;
     }
     try {
-      return await outbound.dial(target.host, target.port);
+      return await outbound.dial(target.host, target.port, trust);
     } catch (error) {
       if (!(error instanceof RefusedAddressError)) return STATUS.unreachable;
       refused({ ...target, reason: 'forbidden_address' });

@@ -1,7 +1,8 @@
 // What a list of declared hosts allows, and where the runner stands in for each of them.
 import { isIP } from 'node:net';
 import type { DirectRoute, Target } from '../../../runner/protocol.ts';
-import { classifyAddress } from '../../outbound/address.ts';
+import { splitEgressEntry } from '../../connectors/local.ts';
+import { classifyAddress, type Trust } from '../../outbound/address.ts';
 
 const WEB_PORTS = [80, 443];
 const HOST = /^(?:[a-z\d_-]{1,63}(?:\.[a-z\d_-]{1,63}){0,20}|\[[\da-f:.]+\])$/;
@@ -10,6 +11,7 @@ interface Declaration {
   host: string;
   coversSubdomains: boolean;
   ports: number[];
+  trust: Trust;
 }
 
 /** One spelling for each host: `EXAMPLE.com.` is `example.com`, and `0x7f.1` is `127.0.0.1`. */
@@ -20,22 +22,25 @@ export function normalHost(text: string): string | undefined {
 
 function declarationsOf(egress: string[]): Declaration[] {
   return egress.flatMap((entry) => {
-    const [, wildcard, name = '', port] = /^(\*\.)?(.+?)(?::(\d+))?$/.exec(entry) ?? [];
+    const { host: written, trust } = splitEgressEntry(entry);
+    const [, wildcard, name = '', port] = /^(\*\.)?(.+?)(?::(\d+))?$/.exec(written) ?? [];
     const host = normalHost(name);
     const ports = port ? [Number(port)] : WEB_PORTS;
-    return host ? [{ host, coversSubdomains: wildcard !== undefined, ports }] : [];
+    return host ? [{ host, coversSubdomains: wildcard !== undefined, ports, trust }] : [];
   });
 }
 
-/** @returns a test for targets whose host is in its normal spelling */
-export function allowList(egress: string[]): (target: Target) => boolean {
+/** @returns for a target whose host is in its normal spelling, how far it is trusted, if at all */
+export function allowList(egress: string[]): (target: Target) => Trust | undefined {
   const declarations = declarationsOf(egress);
-  return ({ host, port }) =>
-    declarations.some(
+  return ({ host, port }) => {
+    const covering = declarations.filter(
       (declared) =>
         declared.ports.includes(port) &&
         (declared.coversSubdomains ? host.endsWith(`.${declared.host}`) : host === declared.host),
     );
+    return covering.some(({ trust }) => trust === 'admin') ? 'admin' : covering[0]?.trust;
+  };
 }
 
 /** A name gets a loopback address of its own. An IP address has to be served as itself. */

@@ -24,8 +24,8 @@
         <p class="small muted">
           {count(refusal.count, 'attempt')}, last <Time at={refusal.last_at} />.
           {#if refusal.reason === 'forbidden_address'}
-            It leads to a link-local or metadata address, or to Sluice’s own machine by another name
-            than localhost.
+            It leads to a link-local or metadata address, to Sluice’s own machine by another name
+            than localhost, or to a private address though it is allowed as public.
           {:else if port === null}
             Its port is unknown: unless it is 80 or 443, allow it as host:port.
           {/if}
