@@ -14,7 +14,7 @@ const SOURCE_FOLDERS = ['activities', 'api', 'cli', 'console/src', 'core', 'runn
 /** Tests that would take `npm test` past ten minutes. Each suite has a command of its own. */
 const SLOW_SUITES = {
   chaos: 'test/chaos/*.test.ts',
-  clients: 'test/clients/*.test.ts',
+  clients: 'test/{clients,conformance}/*.test.ts',
   console: 'test/{console/*,*/console}.test.ts',
   deploy: 'test/deploy/*.test.ts',
   docs: 'test/docs/*.test.ts',

@@ -65,6 +65,8 @@ test(
 
     await page.link('Home').click();
     await page.link('New team').click();
+    // Home has a field of that name too.
+    await page.button('Create team').waitFor();
     await page.field('Name').fill('Support');
     await page.field('everything').check();
     await page.button('Create team').click();

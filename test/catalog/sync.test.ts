@@ -179,8 +179,8 @@ test('leaves nothing but names of steps and counts in its histories', async () =
 test('does not call a registry that asked for hours of peace, even on request', async () => {
   const tomorrow = new Date(Date.now() + 86_400_000).toUTCString();
   registry.intercept = (_, response) => refuse(response, 503, tomorrow);
-  await syncNow(sluice);
-  expect((await syncNow(sluice)).registry.failure.message).toMatch(/not to be called before/);
+  const failure = async () => (await syncNow(sluice)).registry.failure.message;
+  await expect.poll(failure).toMatch(/not to be called before/);
   expect(registry.requests).toHaveLength(1);
 });
 

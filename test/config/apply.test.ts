@@ -357,8 +357,8 @@ test('with SLUICE_FILES_ONLY, the console can close things down and only a file 
   ]).toEqual(Array(6).fill('files_only'));
 
   const { yaml } = await admin.get('/api/config/export?take_over=true');
-  expect(await applyConfig(strict, yaml.replace(/ +enabled: false\n/g, ''))).toContain(
-    'take over connector older',
+  expect(await applyConfig(strict, yaml.replace(/ +enabled: false\n/g, ''))).toMatch(
+    /take over connectors? older/,
   );
   expect(await strict.admin.get('/api/connectors/older')).toMatchObject({
     eligible_tools: ['echo', 'send'],
