@@ -21,7 +21,9 @@ const fields = z.strictObject({
   env: z.array(variable),
   egress: z
     .array(z.string())
-    .describe('What it may reach besides the package registry: `host`, `host:port`, `*.domain`'),
+    .describe(
+      'What it may reach besides the package registry: `host`, `host:port`, `*.domain`. After `public:`, only at a public address',
+    ),
   idle_stop_s: z
     .int()
     .min(1)

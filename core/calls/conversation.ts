@@ -10,7 +10,7 @@ import type { Services } from '../services.ts';
 import { type Call, CONVERSATION_MS, type Dialogue } from './call.ts';
 import { type Ending, refusal } from './ending.ts';
 import { capabilitiesFor, isStillAllowed, recordWaiting, screenNotice } from './steps/input.ts';
-import { blocked, screenFromServer, screenResponse } from './steps/rules.ts';
+import { blocked, screenFromServer, screenResponse } from './steps/result-rules.ts';
 
 const BLOCKED = 'Blocked by policy';
 const QUESTION_MS = 15 * 60_000;

@@ -30,7 +30,7 @@ export class Outbound {
   }
 
   /** A TCP connection. An IPv6 address stands in brackets. */
-  async dial(host: string, port: number, trust: Trust = 'admin'): Promise<Duplex> {
+  async dial(host: string, port: number, trust: Trust): Promise<Duplex> {
     const proxy = proxyFor(new URL(`${port === 80 ? 'http' : 'https'}://${host}:${port}`));
     // What is spoken on it is the caller's business, so only the address is judged.
     const origin = new URL(`https://${host}:${port}`);

@@ -3,7 +3,7 @@ import { expect, test, vi } from 'vitest';
 import { Call } from '../../core/calls/call.ts';
 import { checkAgain } from '../../core/calls/steps/recheck.ts';
 import { resolveTarget } from '../../core/calls/steps/resolve.ts';
-import { applyArgumentRules } from '../../core/calls/steps/rules.ts';
+import { applyArgumentRules } from '../../core/calls/steps/argument-rules.ts';
 import { digestOf } from '../../core/json/canonical.ts';
 import { Snapshot } from '../../core/organization/snapshot.ts';
 import { screen } from '../../core/screening/screen.ts';
@@ -42,11 +42,19 @@ function largeCall(request) {
   return { call, services, helpers };
 }
 
+function requireMore({ tools }) {
+  const tool = tools.get('crm/find');
+  const stricter = { hash: 'i', definition: JSON.stringify({ inputSchema: { required: ['id'] } }) };
+  const declaration = { ...tool.declaration, ...stricter };
+  tools.write(tool.id, { ...tool, discovered: stricter, declaration });
+}
+
 test.each([
   ['records fail', 'gateway_unavailable', ({ recorder }) => (recorder.isWritable = false)],
   ['MongoDB is lost', 'gateway_unavailable', (all) => (all.organization.isCurrent = false)],
   ['the key goes', 'authority_denied', (all) => all.organization.snapshot.agents.write(agent.id)],
   ['the tool goes', 'unknown_tool', (all) => all.organization.snapshot.tools.write('crm/find')],
+  ['its schema changes', 'invalid_arguments', (all) => requireMore(all.organization.snapshot)],
 ])('if %s while arguments are screened, the call ends with %s', async (_, code, change) => {
   const { call, services } = largeCall();
   const ending = applyArgumentRules(call, services);

@@ -9,7 +9,7 @@ import { NOTICE } from '../../protocol/messages.ts';
 import { carriedCapabilities } from '../../protocol/questions.ts';
 import type { Services } from '../../services.ts';
 import { type Call, CONVERSATION_MS } from '../call.ts';
-import { screenFromServer } from './rules.ts';
+import { screenFromServer } from './result-rules.ts';
 
 /** Any server may ask a person. A model's time and a list of folders take an admin's consent. */
 export function capabilitiesFor(

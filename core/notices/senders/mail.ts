@@ -22,7 +22,7 @@ export async function sendMail(means: Means, target: MailTarget, notice: Notice)
 
   let socket: Duplex;
   try {
-    socket = await means.outbound.dial(isIPv6(host) ? `[${host}]` : host, port);
+    socket = await means.outbound.dial(isIPv6(host) ? `[${host}]` : host, port, 'admin');
   } catch (error) {
     return {
       result: 'retry',
