@@ -51,7 +51,7 @@ test(
     expect(await page.locator('canvas').count()).toBe(6);
     await expectSound(page, 'overview');
 
-    await page.link(name).click();
+    await page.getByRole('table', { name: 'By connector' }).getByRole('link', { name }).click();
     await page.link(`${name}/look`).waitFor();
     expect(new URL(page.url()).search).toBe(`?connector=${name}&by=resource`);
     await errors.getByRole('link', { name: '3 requests' }).click();

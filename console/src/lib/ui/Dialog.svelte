@@ -2,6 +2,7 @@
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
   import type { Snippet } from 'svelte';
+  import { on } from 'svelte/events';
   import Button from './Button.svelte';
   import { hasUnsavedWork, loss } from './unsaved.svelte.ts';
 
@@ -18,7 +19,10 @@
     const opener = document.activeElement;
     dialog.showModal();
     dialog.querySelector('input')?.focus();
+    const stopListening = on(dialog, 'close', () => onclose());
     return () => {
+      // The event comes late, and would close whichever dialog has been opened since.
+      stopListening();
       dialog.close();
       if (opener instanceof HTMLElement) opener.focus();
     };
@@ -40,7 +44,6 @@
 <dialog
   class={['panel', { wide }]}
   aria-labelledby={id}
-  {onclose}
   {onkeydown}
   bind:this={element}
   {@attach open}

@@ -17,12 +17,13 @@
 
   const { title, wide, action, submit = 'Save', variant, onclose, children }: Props = $props();
 
-  function close() {
-    action.forgetError();
-    onclose();
-  }
+  // Held here, since an action may belong to a row that is gone by the time that this closes.
+  $effect(() => {
+    const shown = action;
+    return () => shown.forgetError();
+  });
 </script>
 
-<Dialog {title} {wide} onclose={close}>
-  <Form {action} {submit} {variant} ondone={close} oncancel={close}>{@render children()}</Form>
+<Dialog {title} {wide} {onclose}>
+  <Form {action} {submit} {variant} ondone={onclose} oncancel={onclose}>{@render children()}</Form>
 </Dialog>
