@@ -169,9 +169,7 @@ describe('with a file', () => {
     await page.shows('billing cannot call this tool');
     await page.reload();
     await page.shows("Add tool:crm/lookup-customer to the policy on the agent's page.");
-    await expect
-      .poll(() => page.field('Tool').inputValue())
-      .toBe('tool:crm/lookup-customer');
+    await expect.poll(() => page.field('Tool').inputValue()).toBe('tool:crm/lookup-customer');
     await expect.poll(() => page.field('Agent').inputValue()).toBe('billing');
     await expectSound(page, 'access');
 

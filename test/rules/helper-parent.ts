@@ -42,3 +42,4 @@ async function runOutOfDescriptors() {
 await { dieDuringSearch, runOutOfDescriptors }[process.argv[2]]();
 [process.argv[2]]();
 [process.argv[2]]();
+[process.argv[2]]();
