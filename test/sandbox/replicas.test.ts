@@ -87,7 +87,7 @@ describeUnless(MISSING.docker, 'replicas and instances on docker', () => {
       egress,
       ...PATIENT,
     });
-    expect(stdio.egress).toEqual(['api.example.com:443', ...egress]);
+    expect(stdio.egress).toEqual(['public:api.example.com:443', ...egress]);
     expect((await sluice.admin.get(`/api/catalog/items/${id}`)).installed_as).toEqual(['folders']);
 
     const { key } = await sluice.admin.addAgent(['connector:folders']);
