@@ -111,10 +111,12 @@ export class Recorder {
   }
 
   async #writeBatches(): Promise<void> {
-    // Calls that arrived in the same turn of the event loop share the first batch.
-    await endOfTurn();
-    for (let batch; (batch = this.#waiting.shift());)
+    for (let batch; (batch = this.#waiting[0]);) {
+      // The last batch's replies go out first, and calls that end in this turn still join.
+      await endOfTurn();
+      this.#waiting.shift();
       await this.#store(batch).then(batch.written.resolve, batch.written.reject);
+    }
     this.#writing = undefined;
   }
 
