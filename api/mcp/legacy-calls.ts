@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Dialogue } from '../../core/calls/call.ts';
+import { InFlight } from '../../core/in-flight.ts';
 import { type Json, type JsonObject, textOrNothing } from '../../core/json/value.ts';
 import { type Answer, answerIn, NOTICE } from '../../core/protocol/messages.ts';
 import { ELICITATION, type Question } from '../../core/protocol/questions.ts';
@@ -20,7 +21,7 @@ const KEEP_ALIVE_MS = 15_000;
  */
 export class LegacyCalls {
   readonly #services: Services;
-  readonly #running = new Map<string, HttpChannel>();
+  readonly #running = new InFlight<string, HttpChannel>();
 
   constructor(services: Services) {
     this.#services = services;

@@ -1,3 +1,4 @@
+import { InFlight } from '../in-flight.ts';
 import { type Json, type JsonObject, objectOrEmpty } from '../json/value.ts';
 import {
   type Answer,
@@ -43,7 +44,7 @@ export class Session implements TransportOwner, PendingOwner {
 
   readonly serverRequests = new ServerRequests((answer) => this.#post(answer, NOTIFY_TIMEOUT_MS));
   readonly transport: Transport;
-  readonly #pending = new Map<Json | undefined, Pending>();
+  readonly #pending = new InFlight<Json | undefined, Pending>();
   #lastId = 0;
   #idStep = 1;
   #endsAtServer = true;
