@@ -73,6 +73,7 @@ test(
 
     await page.link('New agent').click();
     await page.field('Name').fill('helpdesk');
+    await page.getByText('Limits and other settings').click();
     await page.field('Approval wait in seconds').fill('0');
     await page.button('Create agent').click();
     const key = await page

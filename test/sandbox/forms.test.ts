@@ -89,7 +89,7 @@ test("a container's templates are filled in, and left out where a value is", () 
   );
   const stored = readLocalPackageForm('c', form);
   expect(JSON.stringify(stored.stdio)).not.toContain('hush');
-  expect(planOf(stored).egress).toEqual(['api.example.com:443', 'b.example']);
+  expect(planOf(stored).egress).toEqual(['public:api.example.com:443', 'b.example']);
   expect(planOf(stored).program).toEqual({
     runner: 'image',
     image,
