@@ -39,7 +39,5 @@ async function runOutOfDescriptors() {
   pool.close();
 }
 
-await { dieDuringSearch, runOutOfDescriptors }[process.argv[2]]();
-[process.argv[2]]();
-[process.argv[2]]();
-[process.argv[2]]();
+const mishaps = { dieDuringSearch, runOutOfDescriptors };
+await mishaps[process.argv[2]]();
