@@ -8,6 +8,10 @@ import { bearerToken } from './bearer.ts';
 import { clientAddress } from './client-address.ts';
 import { signInHints } from './inbound/metadata.ts';
 
+/** The same for every bad key, so that it tells a stranger nothing. */
+export const UNKNOWN_CALLER =
+  "Send an agent's key as Authorization: Bearer <key>. If you did, it is mistyped, replaced or revoked: ask whoever manages the agent for a new one. A client that signed in must sign in again.";
+
 /** The agent at one of the agents' doors, by its key or by the token of a client that signed in. */
 export function callerOf(request: IncomingMessage, services: Services): Agent | undefined {
   const bearer = bearerToken(request);

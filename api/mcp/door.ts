@@ -10,7 +10,7 @@ import {
 } from '../../core/protocol/messages.ts';
 import type { Services } from '../../core/services.ts';
 import { readJsonBody } from '../body.ts';
-import { callerOf, turnAway } from '../caller.ts';
+import { callerOf, turnAway, UNKNOWN_CALLER } from '../caller.ts';
 import { Backlog } from './backlog.ts';
 import { readMessage } from './message.ts';
 import { Methods, type Reply } from './methods.ts';
@@ -34,7 +34,7 @@ export function mcpDoors(services: Services): Middleware {
     const agent = callerOf(ctx.req, services);
     if (!agent) {
       responder.headers['www-authenticate'] = turnAway(ctx.req, services);
-      return responder.end(401, invalidJson("Send an agent's key as Authorization: Bearer <key>"));
+      return responder.end(401, invalidJson(UNKNOWN_CALLER));
     }
 
     const [, bridge] = door;

@@ -12,7 +12,7 @@ import { ModelRun } from '../../core/models/serve.ts';
 import { Problem } from '../../core/problem.ts';
 import type { Services } from '../../core/services.ts';
 import { readJsonBody } from '../body.ts';
-import { callerOf, turnAway } from '../caller.ts';
+import { callerOf, turnAway, UNKNOWN_CALLER } from '../caller.ts';
 import { HttpOutlet } from './outlet.ts';
 
 const DIALECTS = new Map([chat, responses].map((dialect) => [`POST /v1/${dialect.path}`, dialect]));
@@ -51,14 +51,9 @@ export function modelDoors(services: Services): Middleware {
 function requireCaller({ req }: Context, services: Services): Agent {
   const agent = callerOf(req, services);
   if (agent) return agent;
-  throw new ModelError(
-    401,
-    'invalid_api_key',
-    "Send an agent's key as Authorization: Bearer <key>.",
-    {
-      headers: { 'www-authenticate': turnAway(req, services) },
-    },
-  );
+  throw new ModelError(401, 'invalid_api_key', UNKNOWN_CALLER, {
+    headers: { 'www-authenticate': turnAway(req, services) },
+  });
 }
 
 async function openRun(

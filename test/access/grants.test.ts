@@ -120,6 +120,11 @@ test('a key is shown once, and stops the moment it is replaced or revoked', asyn
   expect([await statusWith(agent.key), await statusWith(key)]).toEqual([401, 200]);
   await admin.delete(path);
   expect(await statusWith(key)).toBe(401);
+
+  for (const door of ['/mcp', '/internal/mcp-proxy/any', '/v1/models']) {
+    const reply = await fetch(sluice.url + door, { headers: { authorization: `Bearer ${key}` } });
+    expect((await reply.json()).error.message).toContain('ask whoever manages the agent');
+  }
 });
 
 test.each([undefined, 'absent'])("only an agent's key opens the door %s", async (bridge) => {
