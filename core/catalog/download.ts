@@ -1,6 +1,5 @@
 import { unescape } from 'node:querystring';
-import { Readable } from 'node:stream';
-import getRawBody, { type RawBodyError } from 'raw-body';
+import { getRawBodyWeb, type RawBodyError } from 'raw-body';
 import { fetch, type Response } from 'undici';
 import type { Trust } from '../outbound/address.ts';
 import type { Outbound } from '../outbound/outbound.ts';
@@ -36,11 +35,7 @@ export async function download(outbound: Outbound, url: URL, limits: Limits): Pr
   const signal = AbortSignal.any([limits.signal, timeout, finished.signal]);
   try {
     const { ok, status, headers, body } = await follow(outbound, url, limits.trust, signal);
-    if (ok && body) {
-      // Giving up on a reply fails its stream, after raw-body has stopped listening.
-      const stream = Readable.fromWeb(body).on('error', () => {});
-      return await getRawBody(stream, { limit: limits.maxBytes });
-    }
+    if (ok && body) return await getRawBodyWeb(body, { limit: limits.maxBytes });
     const wait = retryAfterMs(headers.get('retry-after'));
     const mayPass = status >= 500 || status === 429 || wait !== undefined;
     throw new DownloadFailure(`It answered with HTTP ${status}.`, mayPass, wait);

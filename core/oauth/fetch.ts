@@ -1,4 +1,5 @@
 import type { FetchLike } from '@modelcontextprotocol/client';
+import { getRawBodyWeb, type RawBodyError } from 'raw-body';
 import { fetch } from 'undici';
 import type { Trust } from '../outbound/address.ts';
 import { type Outbound, RefusedAddressError } from '../outbound/outbound.ts';
@@ -8,7 +9,7 @@ import { networkFailure } from '../upstream/failure.ts';
 import { OAuthFailure } from './failure.ts';
 
 export const REQUEST_TIMEOUT_MS = 15_000;
-const MAX_REPLY_BYTES = 256 * 1024;
+const AS_TEXT = { encoding: 'utf-8', limit: 256 * 1024 };
 
 /**
  * The fetch that the SDK's OAuth functions get. It hands them a reply that is already read, and
@@ -21,6 +22,7 @@ export function guardedFetch(
 ): FetchLike {
   return async (address, init) => {
     const url = new URL(address);
+    const finished = new AbortController();
     const deadline = AbortSignal.timeout(timeoutMs);
     try {
       const reply = await fetch(url, {
@@ -32,31 +34,24 @@ export function guardedFetch(
         body: init?.body as string | URLSearchParams | undefined,
         redirect: 'manual',
         dispatcher: outbound.dispatcher(trust),
-        signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
+        signal: AbortSignal.any([deadline, finished.signal, ...(signal ? [signal] : [])]),
       });
-      const body = await readBounded(reply.body ?? []);
+      const body = reply.body && (await getRawBodyWeb(reply.body, AS_TEXT));
       const { status } = reply;
       if (status >= 500 || status === 429) {
         const wait = retryAfterMs(reply.headers.get('retry-after') ?? '');
         throw new OAuthFailure('outage', `${url.host} is not available (HTTP ${status}).`, wait);
       }
-      return new Response(withoutNulls(new TextDecoder().decode(body)), { status });
+      return new Response(withoutNulls(body ?? ''), { status });
     } catch (error) {
+      if (deadline.aborted || signal?.aborted)
+        throw new OAuthFailure('outage', `${url.host} did not answer in time.`);
       throw failureOf(error as Error, url);
+    } finally {
+      // Hangs up on a reply that was too large to read.
+      finished.abort();
     }
   };
-}
-
-async function readBounded(stream: AsyncIterable<Uint8Array> | Uint8Array[]): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of stream) {
-    size += chunk.length;
-    if (size > MAX_REPLY_BYTES)
-      throw new OAuthFailure('unusable', 'A reply about OAuth is larger than 256 KiB.');
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
 }
 
 /** Many servers write null for a field that they lack, and the SDK's schemas refuse that. */
@@ -70,8 +65,8 @@ function withoutNulls(text: string): string | null {
 
 function failureOf(error: Error, { host }: URL): OAuthFailure {
   if (error instanceof OAuthFailure) return error;
-  if (error.name === 'TimeoutError' || error.name === 'AbortError')
-    return new OAuthFailure('outage', `${host} did not answer in time.`);
+  if ((error as RawBodyError).type === 'entity.too.large')
+    return new OAuthFailure('unusable', 'A reply about OAuth is larger than 256 KiB.');
   const cause = error.cause instanceof Error ? error.cause : error;
   if (cause instanceof RefusedAddressError) {
     return new OAuthFailure(
