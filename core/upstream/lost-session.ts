@@ -8,6 +8,8 @@ import { parseMessages } from './transport.ts';
 /** What a handler fails with, where a transport that turns a request away uses other codes. */
 const HANDLER_CODES = new Set<Json | undefined>([RPC_CODE.invalidParams, RPC_CODE.internal]);
 const DOUBTFUL_STATUSES = new Set([400, 404, 410, 500]);
+/** Nobody turns a request away at such length, so a longer reply is the handler's. */
+const MAX_REFUSAL_LENGTH = 256 * 1024;
 const ABOUT_SESSION = /session|not initialized/i;
 
 /**
@@ -21,12 +23,13 @@ export async function judgeSession(
   reply: HttpReply,
   ping: () => Promise<HttpReply | undefined>,
 ): Promise<SessionVerdict> {
+  if (reply.body.length > MAX_REFUSAL_LENGTH) return undefined;
   if (isAsSpecified(reply)) return 'unknown';
   const { status } = reply;
   const namesSession = status < 500 && ABOUT_SESSION.test(wordsOf(reply));
   if (!namesSession && !DOUBTFUL_STATUSES.has(status)) return undefined;
   const probe = await ping();
-  if (probe?.status !== status) return undefined;
+  if (probe?.status !== status || probe.body.length > MAX_REFUSAL_LENGTH) return undefined;
   if (namesSession && ABOUT_SESSION.test(wordsOf(probe))) return 'unknown';
   const knowsNoPing = errorIn(probe)?.code === RPC_CODE.methodNotFound;
   return !knowsNoPing && wordsOf(probe) === wordsOf(reply) ? 'broken' : undefined;

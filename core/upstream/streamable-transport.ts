@@ -11,7 +11,6 @@ import { judgeSession, type SessionVerdict } from './lost-session.ts';
 import { resumeStream } from './resume.ts';
 import {
   type Delivery,
-  parseMessages,
   readMessages,
   type SessionStream,
   type Transport,
@@ -56,7 +55,7 @@ export class StreamableTransport implements Transport {
     const exchange = this.#post(message, headers, receive);
 
     const readBody = (reply: HttpReply) => {
-      if (reply.status >= 300 && !isAnswerTo(message, reply)) throw statusFailure(reply);
+      if (reply.status >= 300) return this.#readRefusal(message, reply);
       return andThen(reply.body ? receive(reply.body) : undefined, () => {
         if (!answered) throw unanswered(reply);
       });
@@ -123,6 +122,19 @@ export class StreamableTransport implements Transport {
     farewell.abortAfter(FAREWELL_MS);
   }
 
+  /** A JSON-RPC error that names the request is its answer. Anything else is a fault on the way. */
+  async #readRefusal(request: JsonObject, reply: HttpReply): Promise<void> {
+    let answer: JsonObject | undefined;
+    if (ANSWERING_STATUSES.has(reply.status) && request.method !== 'initialize') {
+      await readMessages(reply.body, (message) => {
+        const isError = isObject(message.error) && message.method === undefined;
+        if (isError && message.id === request.id) answer ??= message;
+      });
+    }
+    if (!answer) throw statusFailure(reply);
+    this.#owner.receive(answer, request.id);
+  }
+
   async #checkSession(refusal: HttpReply): Promise<SessionVerdict> {
     const verdict = await judgeSession(refusal, () => this.#ping());
     if (verdict) this.#owner.lose();
@@ -168,12 +180,6 @@ export class StreamableTransport implements Transport {
       receive(data),
     );
   }
-}
-
-function isAnswerTo(request: JsonObject, reply: HttpReply): boolean {
-  if (!ANSWERING_STATUSES.has(reply.status) || request.method === 'initialize') return false;
-  const [message] = parseMessages(reply.body);
-  return isObject(message?.error) && message.id === request.id;
 }
 
 function unanswered({ headers }: HttpReply): UpstreamFailure {

@@ -5,8 +5,6 @@ import { isObject, type Json, type JsonObject } from '../json/value.ts';
 import type { Endpoint, Exchange } from './exchange.ts';
 import { type HttpReply, UpstreamFailure } from './failure.ts';
 
-const MAX_REFUSAL_LENGTH = 256 * 1024;
-
 export type TransportName = 'http' | 'sse';
 
 export interface Delivery {
@@ -62,9 +60,9 @@ export function readMessages(text: string, take: (message: JsonObject) => void):
     : takeAll(parsed);
 }
 
-/** For the body of a refusal. One that is large is taken for no message at all. */
+/** In one go, so only for a text that is known to be small. */
 export function parseMessages(text: string): JsonObject[] {
-  return text.length > MAX_REFUSAL_LENGTH ? [] : messagesIn(orNull(text, parseJson));
+  return messagesIn(orNull(text, parseJson));
 }
 
 /** Servers of 2025-03-26 may send several messages as one array. */

@@ -92,6 +92,24 @@ test('a call is not sent again for an error that may be its own, whatever that s
   expect(refusals).toBe(4);
 });
 
+test.each(['modern', 'legacy'])(
+  'a large error of a %s server passes through at any status, and its call is sent once',
+  async (kind) => {
+    await using scene = await setScene(sluice, { kind });
+    const error = { code: -32000, message: 'No such session', data: 'x'.repeat(300_000) };
+    for (const status of [200, 400, 404, 500]) {
+      let sent = 0;
+      scene.upstream.intercept = (_, response, rpc) =>
+        rpc?.method === 'tools/call' &&
+        ++sent &&
+        response.writeHead(status).end(JSON.stringify({ jsonrpc: '2.0', id: rpc.id, error }));
+      const { code, message, data } = (await scene.client.call('look')).error;
+      expect([status, sent, code, message]).toEqual([status, 1, error.code, error.message]);
+      expect(data === error.data).toBe(true);
+    }
+  },
+);
+
 test('a call works after the server closed its idle connection', async () => {
   await using scene = await setScene(sluice);
   await scene.client.call('look');
