@@ -30,7 +30,7 @@ export async function checkConnector(services: Services, name: string): Promise<
       const connector = draft.get('connectors', name);
       // What was found says nothing of a connector that was pointed elsewhere meanwhile.
       const isSame = connector && serverOf(connector) === serverOf(checked);
-      if (isSame) storeDiscovery(draft, connector, found);
+      if (isSame) storeDiscovery(draft, connector, found, services.settings);
     });
   }
   await health.note(checked, found.ok ? undefined : found.error);
@@ -61,11 +61,17 @@ async function probeStored(services: Services, connector: Connector): Promise<Pr
   return renewed ? probe(credentials, target, { timeoutSeconds, grant: renewed }) : found;
 }
 
-export function storeDiscovery(draft: Draft, connector: Connector, found: Found): void {
+export function storeDiscovery(
+  draft: Draft,
+  connector: Connector,
+  found: Found,
+  { filesOnly = false } = {},
+): void {
   const { discovery } = found;
   // In the console they are read with the first tools. Tools that a file declares, or that were
   // approved for an earlier server, would carry them to agents unread.
   const isFirstReview =
+    !filesOnly &&
     !connector.discovery &&
     connector.source === 'console' &&
     !draft.toolsOf(connector.id).some((tool) => tool.declaration);

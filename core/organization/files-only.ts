@@ -1,3 +1,5 @@
+import { hashInstructions } from '../connectors/instructions.ts';
+import type { Connector } from '../connectors/model.ts';
 import { canonicalJson } from '../json/canonical.ts';
 import { Problem } from '../problem.ts';
 import type { Tool } from '../tools/model.ts';
@@ -14,12 +16,20 @@ export function refuseDeclarations(draft: Draft): void {
     // A connector that is pointed at another server gets a new uid.
     if (connector && connector.uid !== before.connectors.get(id)?.uid)
       refuse('Connectors are added');
+    if (connector && approvesInstructions(before.connectors.get(id), connector))
+      refuse("A server's instructions are approved");
     const model = kind === 'models' && draft.get(kind, id);
     if (model && model.baseUrl !== before.models.get(id)?.baseUrl) refuse('Models are added');
     const tool = kind === 'tools' && draft.get(kind, id);
     if (tool && isDeclaredAnew(before.tools.get(id), tool))
       refuse('Tools are approved and classified');
   }
+}
+
+/** Discovery fills in the text that a file has approved by its hash. */
+function approvesInstructions(was: Connector | undefined, is: Connector): boolean {
+  if (is.instructions === undefined || is.instructions === was?.instructions) return false;
+  return hashInstructions(is.instructions) !== is.instructionsHash;
 }
 
 function isDeclaredAnew(was: Tool | undefined, is: Tool): boolean {
