@@ -70,10 +70,9 @@ export function hasItsAgent({ agents }: Snapshot, { record, agentUid }: Approval
 function sharesHands(snapshot: Snapshot, approval: Approval, id: string): boolean {
   const person = snapshot.people.get(id);
   if (!person || approvalsNeeded(snapshot, approval) < 2) return false;
-  return approval.consents.some(({ by }) => {
-    const earlier = snapshot.people.get(by);
-    return earlier !== undefined && mayBeOnePerson(earlier, person);
-  });
+  return approval.consents.some(
+    ({ by, sponsors }) => snapshot.people.get(by) && mayBeOnePerson({ id: by, sponsors }, person),
+  );
 }
 
 function mayDecide(person: Person, { record }: Approval): boolean {

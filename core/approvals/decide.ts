@@ -71,14 +71,15 @@ function consent(
   const obstacle = obstacleFor(snapshot, approval, decider);
   if (obstacle)
     throw new Problem(obstacle === 'already_approved' ? 409 : 403, obstacle, OBSTACLES[obstacle]);
-  const counted = [...standingConsents(snapshot, approval), decision];
+  const given = { ...decision, sponsors: snapshot.people.get(decider.id)?.sponsors };
+  const counted = [...standingConsents(snapshot, approval), given];
   const isLast = counted.length >= approvalsNeeded(snapshot, approval);
   return approvals.updateIf(
     approval._id,
     { ...undecidedAt(decision), consents: { $size: approval.consents.length } },
     isLast
       ? { status: 'approved', consents: counted, decision, workflowOwed: true }
-      : { consents: [...approval.consents, decision], workflowOwed: true },
+      : { consents: [...approval.consents, given], workflowOwed: true },
   );
 }
 

@@ -20,6 +20,8 @@ export type FinalStatus = Exclude<ApprovalStatus, 'pending' | 'approved'>;
 export interface Decision {
   by: string;
   byName: string;
+  /** Who else could hold the giver's account at the time. A later reset does not change that. */
+  sponsors?: string[];
   at: Date;
   note?: string;
   /** Whether the agent was given the note. */

@@ -73,8 +73,14 @@ describe.concurrent('two approvers', () => {
     const [distant, taken] = [await invitedBy(one), await resetBy(manager, await addLead(scene))];
     const id = await ask(scene);
     expect(await decideAs(one, id)).toBe('pending');
-    for (const second of [manager, other, distant, taken])
-      expect(await decideAs(second, id)).toBe('same_hands');
+    const expectRefusals = async () => {
+      for (const second of [manager, other, distant, taken])
+        expect(await decideAs(second, id)).toBe('same_hands');
+    };
+    await expectRefusals();
+    // A reset changes who holds the account, and not who gave its approval.
+    await resetBy(sluice, one);
+    await expectRefusals();
     expect(await decideAs(await resetBy(sluice, other), id)).toBe('approved');
   });
 
