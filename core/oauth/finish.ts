@@ -6,7 +6,7 @@ import { Problem } from '../problem.ts';
 import type { Services } from '../services.ts';
 import type { Attempt } from './attempts.ts';
 import type { OAuthFailure } from './failure.ts';
-import { connectorServedBy, newGrant } from './model.ts';
+import { connectorServedBy, hasLostItsGiver, newGrant } from './model.ts';
 import { redeemCode } from './tokens.ts';
 
 const FAULTS = {
@@ -72,9 +72,12 @@ export async function finishAuthorization(
 
   const { subject, client, scope } = attempt;
   await organization.catchUp();
-  if (!connectorServedBy(subject, organization.snapshot)) throw new CallbackProblem('stale');
+  const { snapshot } = organization;
+  const connector = connectorServedBy(subject, snapshot);
+  if (!connector) throw new CallbackProblem('stale');
   const byOperator =
-    (person === OWNER_ID && !organization.snapshot.people.get(person)) || undefined;
+    (person === OWNER_ID && hasLostItsGiver({ authorizedBy: person }, connector, snapshot)) ||
+    undefined;
   const issued = await redeemCode(outbound, attempt, { code, iss }).catch(
     ({ kind, message }: OAuthFailure) => {
       services.log.warn(

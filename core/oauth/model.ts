@@ -5,6 +5,7 @@ import type {
 import type { Auth, Connector, RemoteConnector } from '../connectors/model.ts';
 import type { Snapshot } from '../organization/snapshot.ts';
 import type { Trust } from '../outbound/address.ts';
+import { managesConnector } from '../people/connectors.ts';
 import { OWNER_ID } from '../people/model.ts';
 import { newId } from '../storage/ids.ts';
 
@@ -57,7 +58,7 @@ export interface Grant extends Subject, Issued {
   /** New each time that a person authorizes. */
   authorization: string;
   authorizedBy: string;
-  /** The admin token gave it, with no first owner to stand for, so no removal ends it. */
+  /** The admin token gave it, with no first owner who could have, so nobody's leaving ends it. */
   byOperator?: true;
   authorizedAt: number;
   renewals: number;
@@ -117,7 +118,7 @@ export function usesOwnAccounts(connector: Connector): boolean {
 
 /**
  * Nothing once the connector is deleted, points elsewhere or authenticates in another way, or the
- * person who gave it has disconnected it or is gone.
+ * person who gave it has disconnected it or could no longer give it.
  */
 export function connectorServedBy(
   subject: Subject & Pick<Partial<Grant>, 'authorizedBy' | 'byOperator' | 'disconnected'>,
@@ -133,17 +134,23 @@ export function connectorServedBy(
     appIdOf(connector) === subject.appId;
   const isWanted =
     subject.person === undefined
-      ? !hasLostItsGiver(subject, snapshot)
+      ? !hasLostItsGiver(subject, connector, snapshot)
       : ownAccounts && isPerson(snapshot, subject.person);
   return isSame && isWanted ? connector : undefined;
 }
 
-/** A connector's authorization is most often of its giver's own account at the vendor. */
+/**
+ * A connector's authorization is most often of its giver's own account at the vendor. Someone who
+ * no longer manages the connector can neither see who uses that account nor withdraw it.
+ */
 export function hasLostItsGiver(
   { authorizedBy, byOperator }: Pick<Partial<Grant>, 'authorizedBy' | 'byOperator'>,
+  connector: Connector,
   { people }: Snapshot,
 ): boolean {
-  return authorizedBy !== undefined && !byOperator && !people.get(authorizedBy);
+  if (authorizedBy === undefined || byOperator) return false;
+  const giver = people.get(authorizedBy);
+  return !giver || !managesConnector(giver, connector);
 }
 
 /** The admin token acts for the first owner before they have signed up. */

@@ -131,10 +131,13 @@ export class Upkeep {
       health,
       organization: { snapshot },
     } = this.#foundation;
-    if (grant.person !== undefined || !hasLostItsGiver(grant, snapshot)) return;
+    if (grant.person !== undefined) return;
     const connector = connectorServedBy({ ...grant, authorizedBy: undefined }, snapshot);
-    if (connector)
-      await health.noteRefusal(connector, 'Whoever authorized it was removed: authorize it again.');
+    if (!connector || !hasLostItsGiver(grant, connector, snapshot)) return;
+    await health.noteRefusal(
+      connector,
+      'Whoever authorized it was removed, or no longer manages it: authorize it again.',
+    );
   }
 
   /** Revokes a grant that serves no more. Through an outage it keeps trying for a day. */

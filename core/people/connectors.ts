@@ -8,7 +8,7 @@ import { Problem } from '../problem.ts';
 import type { Tool } from '../tools/model.ts';
 import type { Review } from '../tools/review.ts';
 import { holds, type Principal } from './model.ts';
-import { forbidden, holdsOver, maySeeTeam } from './permissions.ts';
+import { forbidden, type Holder, holdsOver, maySeeTeam } from './permissions.ts';
 
 const MAX_PERSONAL_CONNECTORS = 50;
 
@@ -28,9 +28,9 @@ export function maySeeTool(snapshot: Snapshot, principal: Principal, tool: Tool)
 }
 
 /** With that come its diagnostics. */
-export function managesConnector(principal: Principal, { scope }: Connector): boolean {
+export function managesConnector(holder: Holder, { scope }: Connector): boolean {
   const owner = scope.kind === 'personal' ? scope.owner : undefined;
-  return holdsOver(principal, 'connectors.manage', { owner });
+  return holdsOver(holder, 'connectors.manage', { owner });
 }
 
 export function managedConnector(

@@ -9,7 +9,7 @@ import {
   type TeamRole,
 } from './model.ts';
 
-type Holder = Standing & { id: string };
+export type Holder = Standing & { id: string };
 
 /** Whose an agent, a request, an approval or a connector is. */
 export interface Whose {

@@ -268,7 +268,10 @@ describe.concurrent('a grant is revoked and removed, and its workflow ends', () 
   });
 });
 
-test('an authorization ends with the person who gave it, and the inbox asks for another', async () => {
+test.each([
+  ['removed', ({ id }) => admin.delete(`/api/people/${id}`)],
+  ['demoted', ({ id }) => admin.patch(`/api/people/${id}`, { role: 'member', permissions: [] })],
+])('an authorization ends when its giver is %s, and the inbox asks for another', async (_, end) => {
   await using vendor = await startVendor();
   const connected = await connectVendor(sluice, vendor);
   const [leaver, bystander] = await Promise.all(
@@ -276,10 +279,12 @@ test('an authorization ends with the person who gave it, and the inbox asks for 
   );
   const { authorize_url: url } = await leaver.admin.post(`${connected.path}/authorize`);
   await callBack(sluice, await consent(url), { cookie: leaver.cookie });
-  await admin.delete(`/api/people/${bystander.id}`);
+  await end(bystander);
+  const permissions = ['organization.settings.manage'];
+  await admin.patch(`/api/people/${leaver.id}`, { role: 'member', permissions });
   expect((await connected.call()).result).toBeDefined();
 
-  await admin.delete(`/api/people/${leaver.id}`);
+  await end(leaver);
   expect((await connected.call()).code).toBe('upstream_unauthorized');
   await expect.poll(() => grantsOf(connected.name)).toEqual([]);
   expect(await vendor.knownTokens()).not.toContain(vendor.issued.at(-1).refresh_token);
