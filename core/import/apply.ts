@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import RE2 from 're2';
 import { type ConnectionForm, readConnectionForm } from '../connectors/connection-form.ts';
 import { createLocalConnector } from '../connectors/local-create.ts';
 import { createConnector } from '../connectors/manage.ts';
@@ -10,7 +11,6 @@ import type { Listing } from '../tools/listing.ts';
 import { suggestionFor, type Tick } from '../tools/review.ts';
 import { type Answers, type Form, formFor } from './forms.ts';
 import { identityOf, installedFor } from './installed.ts';
-import type { ToolFilter } from './model.ts';
 import { type Previewed, previewImport, type Proposal } from './preview.ts';
 
 const AT_ONCE = 8;
@@ -105,7 +105,7 @@ async function create(
 ): Promise<Outcome> {
   const common = { name, scope, timeoutSeconds: DEFAULT_TIMEOUT_SECONDS };
   if ('runner' in form) {
-    const choose = (listings: Listing[]) => entry.tools && ticksWithin(entry.tools, listings);
+    const choose = (listings: Listing[]) => ticksFor(entry, listings);
     await createLocalConnector(services, { ...common, form, choose });
     return { status: 'connected', connector: name };
   }
@@ -114,8 +114,7 @@ async function create(
   const target = readConnectionForm(name, form, remote.trust);
   const found = await probe(services.credentials, target, { timeoutSeconds: PROBE_SECONDS });
   if (found.ok) {
-    const tools = entry.tools && ticksWithin(entry.tools, found.tools);
-    await createConnector(services, { ...remote, form, tools });
+    await createConnector(services, { ...remote, form, tools: ticksFor(entry, found.tools) });
     return { status: 'connected', connector: name };
   }
   // A credential that was refused needs mending, not replacing.
@@ -127,9 +126,21 @@ async function create(
 }
 
 /** A tool that the client held back does not start approved. */
-function ticksWithin({ only, except }: ToolFilter, listings: Listing[]): Tick[] {
+function ticksFor({ target, tools }: Proposal, listings: Listing[]): Tick[] {
+  const { only, except = [] } = tools ?? {};
+  const ignored = ((target.kind === 'remote' && target.ignoredTools) || []).map(
+    (pattern) =>
+      new RE2(
+        `^${pattern
+          .split('*')
+          .map((part) => RegExp.escape(part))
+          .join('.*')}$`,
+        'i',
+      ),
+  );
   return listings
     .filter(({ discovered }) => discovered.fault === undefined && suggestionFor(discovered).ticked)
     .filter(({ name }) => (only?.includes(name) ?? true) && !except.includes(name))
+    .filter(({ name }) => !ignored.some((pattern) => pattern.test(name)))
     .map(({ name }) => ({ name }));
 }

@@ -4,8 +4,7 @@ import { splitPair, transportNamed } from './settings.ts';
 
 const BRIDGE = /^(?:@[\w.-]+\/)?(mcp-remote|mcp-proxy|supergateway)(?:@.*|==.*)?$/;
 const ADDRESS = /^(?:(?:https?|wss?):\/\/|\$|<|%)/i;
-const FLAG_WITH_OTHER_VALUE =
-  /^--(?:resource|host|static-oauth-.*|ignore-tool|client-.*|token-url)$/;
+const FLAG_WITH_OTHER_VALUE = /^--(?:resource|host|static-oauth-.*|client-.*|token-url)$/;
 
 export function bridgeNamed(name: string): string | undefined {
   return BRIDGE.exec(name)?.[1];
@@ -32,6 +31,7 @@ export function readBridge(
     const word = next();
     if (/^(?:-H|--headers?)$/.test(word)) target.headers.push(readHeader(next));
     else if (word === '--oauth2Bearer') addBearer(next());
+    else if (word === '--ignore-tool') (target.ignoredTools ??= []).push(next());
     else if (word === '--transport') target.transport = remoteTransport(next());
     else if (word === '--sse' || word === '--streamableHttp')
       target.transport = remoteTransport(word);

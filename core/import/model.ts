@@ -16,6 +16,8 @@ export interface RemoteTarget {
   url: string;
   transport: Connection['transport'];
   headers: Pair[];
+  /** The tools that a bridge held back: in any case, and with `*` for any text. */
+  ignoredTools?: string[];
 }
 
 export interface LocalTarget {

@@ -62,6 +62,25 @@ test('secrets reach the server and nothing else, and a second import adds nothin
   for (const secret of secrets) expect(seen).not.toContain(secret);
 });
 
+test.each([
+  [
+    ['--ignore-tool', 'peek'],
+    ['get.a/b', 'look', 'look-up'],
+  ],
+  [['--ignore-tool=LOOK*', '--ignore-tool', '*.a/*'], ['peek']],
+  [
+    ['--ignore-tool', '.*', '--ignore-tool', '*O*-u*'],
+    ['get.a/b', 'look', 'peek'],
+  ],
+])('a tool that a bridge held back with %j does not start approved', async (flags, approved) => {
+  const tools = ['get.a/b', 'look', 'look-up', 'peek'].map((name) => readTool(name));
+  await using upstream = await startUpstream({ tools });
+  const [{ connector }] = await apply(
+    textOf({ bridged: { command: 'npx', args: ['mcp-remote', upstream.url, ...flags] } }),
+  );
+  expect((await sluice.admin.get(`/api/connectors/${connector}`)).eligible_tools).toEqual(approved);
+});
+
 test('each entry succeeds or fails on its own', async () => {
   await using upstream = await startUpstream();
   await using broken = await startUpstream({
