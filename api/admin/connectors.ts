@@ -1,5 +1,4 @@
 import { readIconUpload } from '../../core/catalog/icons.ts';
-import { setAllows } from '../../core/connectors/allows.ts';
 import { checkConnector } from '../../core/connectors/check.ts';
 import { createLocalConnector } from '../../core/connectors/local-create.ts';
 import {
@@ -64,13 +63,12 @@ export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {
     if (body.allows?.length && !managesSettings(principal)) throw adminsOnly('set allows');
     const icon = body.icon_data ? await readIconUpload(body.icon_data) : undefined;
     const { name, timeout_s: timeoutSeconds, allows } = body;
-    const common = { name, timeoutSeconds, scope: scopeOf(body, principal) };
+    const common = { name, timeoutSeconds, allows, scope: scopeOf(body, principal) };
     const { authorizeUrl }: CreatedConnector = local
       ? await createLocalConnector(services, {
           ...common,
           ...watcherOf(ctx, body),
           form: local,
-          allows,
           choose: () => tools,
         })
       : await createConnector(services, {
@@ -80,8 +78,6 @@ export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {
           tools,
           person: principal.id,
         });
-    if (allows?.length)
-      await services.organization.change((draft) => setAllows(draft, name, allows));
     if (icon) await services.catalog.setIcon(name, icon);
     return { ...(await connectorView(services, name)), authorize_url: authorizeUrl };
   },
@@ -107,13 +103,12 @@ export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {
     await editConnector(services, params.name, {
       enabled,
       timeoutSeconds,
+      allows,
       instructionsHash,
       form: given({ ...form, urlSecrets, ownAccounts, oauth: oauthOf(oauth) }),
       stdio: stdio && localEditOf(stdio),
       trust: trustOf(principal),
     });
-    if (allows)
-      await services.organization.change((draft) => setAllows(draft, params.name, allows));
     return connectorView(services, params.name);
   },
 

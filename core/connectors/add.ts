@@ -5,16 +5,22 @@ import type { Services } from '../services.ts';
 import { newId } from '../storage/ids.ts';
 import { secretName, storeSecret } from '../vault/secrets.ts';
 import type { Vault } from '../vault/vault.ts';
+import { storedAllows } from './allows.ts';
 import type { ConnectionWithSecrets } from './connection-form.ts';
-import type { Connection, Connector, LocalPackage, Scope } from './model.ts';
+import type { Connection, Connector, LocalPackage } from './model.ts';
 
 type Target = ({ connection: Connection } | { stdio: LocalPackage }) &
   Pick<ConnectionWithSecrets, 'secrets'>;
 
+/** What a new connector has, wherever its server is. */
+export interface ConnectorSettings extends Pick<Connector, 'scope' | 'timeoutSeconds' | 'allows'> {
+  name: string;
+}
+
 /** Stores a connector that a person made, with its secrets and whatever `complete` adds, at once. */
 export async function addConnector(
   services: Services,
-  { name, scope, timeoutSeconds }: { name: string; scope: Scope; timeoutSeconds: number },
+  { name, scope, timeoutSeconds, allows = [] }: ConnectorSettings,
   target: Target,
   complete?: (draft: Draft, connector: Connector) => void,
 ): Promise<Connector> {
@@ -26,6 +32,7 @@ export async function addConnector(
     enabled: true,
     scope,
     timeoutSeconds,
+    allows: storedAllows(allows),
     ...('stdio' in target ? { stdio: target.stdio } : { connection: target.connection }),
   };
   await services.organization.change((draft) => {

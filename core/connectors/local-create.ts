@@ -4,21 +4,16 @@ import { tryOnWorker, type Watcher } from '../sandbox/trial.ts';
 import type { Services } from '../services.ts';
 import type { Listing } from '../tools/listing.ts';
 import { approveTicked, type Tick } from '../tools/review.ts';
-import { addConnector } from './add.ts';
+import { addConnector, type ConnectorSettings } from './add.ts';
 import { storeDiscovery } from './check.ts';
 import { type LocalPackageForm, readLocalPackageForm } from './local.ts';
-import type { Connector, Scope } from './model.ts';
+import type { Connector } from './model.ts';
 import type { ConnectionError } from './probe.ts';
 
 const QUOTED_LINES = 3;
 
-export interface NewLocalConnector extends Watcher {
-  name: string;
-  scope: Scope;
-  timeoutSeconds: number;
+export interface NewLocalConnector extends ConnectorSettings, Watcher {
   form: LocalPackageForm;
-  /** A server may list more tools for a client that can sample. */
-  allows?: Connector['allows'];
   /** With nothing chosen, every tool that does not call itself destructive is approved. */
   choose(listings: Listing[]): Tick[] | undefined;
 }

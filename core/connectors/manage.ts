@@ -11,7 +11,8 @@ import type { Services } from '../services.ts';
 import { newId } from '../storage/ids.ts';
 import { reconcileTools } from '../tools/reconcile.ts';
 import { approveTicked, type Tick } from '../tools/review.ts';
-import { addConnector, replaceSecrets } from './add.ts';
+import { addConnector, type ConnectorSettings, replaceSecrets } from './add.ts';
+import { storedAllows } from './allows.ts';
 import { checkConnector, checkTimeout, storeDiscovery } from './check.ts';
 import {
   type ConnectionForm,
@@ -21,15 +22,12 @@ import {
 } from './connection-form.ts';
 import { reviewedInstructions } from './instructions.ts';
 import { type LocalEdit, readLocalEdit } from './local-edit.ts';
-import type { Connector, Scope } from './model.ts';
+import type { Connector } from './model.ts';
 import { probe } from './probe.ts';
 
-export interface NewConnector {
-  name: string;
+export interface NewConnector extends ConnectorSettings {
   form: ConnectionForm;
   trust: Trust;
-  scope: Scope;
-  timeoutSeconds: number;
   /** Left out, every tool that does not call itself destructive is approved. */
   tools?: Tick[];
   /** The id of the person who may finish an OAuth authorization. Left out, the owner's. */
@@ -78,6 +76,7 @@ async function createWithOAuth(
 export interface ConnectorEdit {
   enabled?: boolean;
   timeoutSeconds?: number;
+  allows?: Connector['allows'];
   form: Partial<ConnectionForm>;
   stdio?: LocalEdit;
   /** The editor's, which counts only if the address changes. */
@@ -95,10 +94,14 @@ export async function editConnector(
   const needsCheck = await services.organization.change((draft) => {
     const connector = { ...draft.require('connectors', name) };
     // A file may leave instructions to the console, and nothing else.
-    if (reconnects || edit.stdio || edit.enabled !== undefined || edit.timeoutSeconds !== undefined)
+    if (
+      reconnects ||
+      (edit.stdio ?? edit.enabled ?? edit.timeoutSeconds ?? edit.allows) !== undefined
+    )
       editable(connector);
     connector.enabled = edit.enabled ?? connector.enabled;
     connector.timeoutSeconds = edit.timeoutSeconds ?? connector.timeoutSeconds;
+    if (edit.allows) connector.allows = storedAllows(edit.allows);
     if (edit.instructionsHash !== undefined)
       connector.instructions = reviewedInstructions(connector, edit.instructionsHash);
     draft.put('connectors', connector);
