@@ -9,6 +9,7 @@ import { explainModel } from '../../core/models/explain.ts';
 import { rowOrNotFound } from '../../core/organization/draft.ts';
 import { governanceOf } from '../../core/organization/governance.ts';
 import type { Snapshot } from '../../core/organization/snapshot.ts';
+import { byId } from '../../core/organization/table.ts';
 import { agentInReach, agentsInReach } from '../../core/people/agents.ts';
 import { managesSettings, maySeeConnector, maySeeTool } from '../../core/people/connectors.ts';
 import type { Principal } from '../../core/people/model.ts';
@@ -17,7 +18,6 @@ import { Problem } from '../../core/problem.ts';
 import { appliesTo } from '../../core/rules/compile.ts';
 import type { Rule } from '../../core/rules/model.ts';
 import { repeatsWithoutBound } from '../../core/rules/pattern.ts';
-import type { PageRequest } from '../../core/storage/paging.ts';
 import { approvalOf, stateOf, type Tool, toolId } from '../../core/tools/model.ts';
 import type * as contract from '../contract/access-insight.ts';
 import type { Handlers } from './handler.ts';
@@ -30,26 +30,6 @@ type Place = Pick<RuleView, 'level' | 'connector' | 'tool'>;
 function isListedFor(snapshot: Snapshot, principal: Principal, tool: Tool): boolean {
   if (managesSettings(principal)) return true;
   return isEligible(snapshot, tool) && maySeeTool(snapshot, principal, tool);
-}
-
-function byId<Row extends { id: string }>(rows: Row[]): Row[] {
-  return rows.toSorted((a, b) => (a.id < b.id ? -1 : 1));
-}
-
-/** These lists have an order of their own, so the cursor is a position. */
-function pageInOrder<Row, View>(
-  rows: Row[],
-  { limit, cursor }: PageRequest,
-  view: (row: Row) => View,
-) {
-  const from = Number(cursor ?? 0);
-  if (!Number.isInteger(from) || from < 0)
-    throw Problem.invalid("The cursor must be an earlier reply's next_cursor.");
-  return {
-    items: rows.slice(from, from + limit).map(view),
-    total: rows.length,
-    next_cursor: from + limit < rows.length ? String(from + limit) : null,
-  };
 }
 
 function ruleViews(rules: Rule[] | undefined, place: Place): RuleView[] {

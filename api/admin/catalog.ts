@@ -1,5 +1,5 @@
 import { readIconUpload } from '../../core/catalog/icons.ts';
-import { freeName, installItem, tryItem } from '../../core/catalog/install.ts';
+import { addressOf, freeName, installItem, tryItem } from '../../core/catalog/install.ts';
 import { cardOf } from '../../core/catalog/listing.ts';
 import { SECTIONS, SYNCED_SOURCES } from '../../core/catalog/model.ts';
 import type { Connector } from '../../core/connectors/model.ts';
@@ -17,7 +17,6 @@ import { findPage, pageOf } from '../../core/storage/paging.ts';
 import type * as contract from '../contract/catalog.ts';
 import { cardViewer, recipeView, sourcesView } from './catalog-views.ts';
 import { oauthOf, scopeOf, ticksOf } from './connector-forms.ts';
-import { addressOf } from './connector-rights.ts';
 import { connectorView, errorView, summaryView } from './connector-views.ts';
 import { type Handlers, listOf } from './handler.ts';
 import { sendIcon } from './icon-reply.ts';

@@ -1,7 +1,4 @@
 // The connector routes' bodies, held against what the caller may do.
-import { connectionFormOf } from '../../core/catalog/fill.ts';
-import type { Choice } from '../../core/catalog/install.ts';
-import type { Item } from '../../core/catalog/model.ts';
 import { withPathSecrets } from '../../core/connectors/server-url.ts';
 import type { Snapshot } from '../../core/organization/snapshot.ts';
 import {
@@ -47,11 +44,4 @@ export function editFor<Edit extends { url?: string; url_secrets?: Record<string
   checkHost(snapshot, edit.url);
   const { url, urlSecrets } = withPathSecrets({ url: edit.url, urlSecrets: edit.url_secrets });
   return { ...edit, url, url_secrets: urlSecrets };
-}
-
-/** @returns where the item would be reached, or nothing if it would run here */
-export function addressOf(item: Item, { way, values }: Choice): string | undefined {
-  const recipe = item.recipes.find((each) => way === undefined || each.way === way);
-  if (!recipe || recipe.way === 'package' || recipe.way === 'container') return undefined;
-  return connectionFormOf(recipe, values, recipe.way === 'oauth' ? {} : undefined).url;
 }

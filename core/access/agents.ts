@@ -5,6 +5,7 @@ import { Problem } from '../problem.ts';
 import { newId } from '../storage/ids.ts';
 import { hashToken, newToken } from '../vault/tokens.ts';
 import type { Agent } from './model.ts';
+import { requireTeam } from './teams.ts';
 
 export type AgentSettings = Pick<
   Agent,
@@ -85,8 +86,4 @@ function requireKey({ id, client }: Agent, consequence: string): void {
 
 function newKey(): string {
   return `sluice_${newToken()}`;
-}
-
-function requireTeam(draft: Draft, id: string): void {
-  if (!draft.get('teams', id)) throw Problem.invalid(`There is no team "${id}"; create it first.`);
 }

@@ -6,6 +6,11 @@ import type { Team } from './model.ts';
 
 type TeamSettings = Pick<Team, 'name' | 'allowance' | 'spendCap'>;
 
+/** For a team that a request's body names, whose absence is no 404. */
+export function requireTeam(draft: Draft, id: string): void {
+  if (!draft.get('teams', id)) throw Problem.invalid(`There is no team "${id}"; create it first.`);
+}
+
 export function createTeam(draft: Draft, team: Pick<Team, 'id'> & TeamSettings): Team {
   return draft.add('teams', {
     ...team,

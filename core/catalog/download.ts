@@ -4,11 +4,10 @@ import { fetch, type Response } from 'undici';
 import type { Trust } from '../outbound/address.ts';
 import type { Outbound } from '../outbound/outbound.ts';
 import { retryAfterMs } from '../outbound/retry-after.ts';
-import { SLUICE_INFO } from '../protocol/messages.ts';
+import { USER_AGENT } from '../protocol/messages.ts';
 import { networkFailure } from '../upstream/failure.ts';
 
 const MAX_REDIRECTS = 3;
-export const USER_AGENT = { 'user-agent': `sluice/${SLUICE_INFO.version}` };
 
 /** The message is written for an admin, and never holds the address, which may carry a secret. */
 export class DownloadFailure extends Error {

@@ -50,6 +50,15 @@ function localFormOf(
     : containerFormOf(recipe, values, egress);
 }
 
+/** @returns where the item would be reached, or nothing if it would run here */
+export function addressOf(
+  item: Item,
+  { way, values }: Pick<Choice, 'way' | 'values'>,
+): string | undefined {
+  const recipe = recipeOf(item, way);
+  return isRemote(recipe) ? connectionFormOf(recipe, values, undefined).url : undefined;
+}
+
 /** A name after the item's title that no connector has. */
 export function freeName({ organization }: Services, item: Item): string {
   const stem = slugOf(item.title).replace(/^(|sluice|icon)$/, 'server');

@@ -1,6 +1,7 @@
 // Turns what discovery found into the `tools:` block of a connector. It stores nothing.
 import { rowOrNotFound } from '../organization/draft.ts';
 import type { Snapshot } from '../organization/snapshot.ts';
+import { byId } from '../organization/table.ts';
 import { Problem } from '../problem.ts';
 import {
   type Classification,
@@ -11,7 +12,7 @@ import {
   toolId,
 } from '../tools/model.ts';
 import { suggestionFor } from '../tools/review.ts';
-import { byId, toolEntry } from './entries.ts';
+import { toolEntry } from './entries.ts';
 import { writeYaml } from './write-yaml.ts';
 
 export interface Choice {

@@ -10,12 +10,9 @@ import {
 } from '../connectors/model.ts';
 import type { LanguageModel } from '../models/model.ts';
 import type { Snapshot } from '../organization/snapshot.ts';
+import { byId } from '../organization/table.ts';
 import { type Declaration, defaultActionType, type Tool } from '../tools/model.ts';
 import type { WrittenEntry, WrittenTool } from './schema.ts';
-
-export function byId<Row extends { id: string }>(rows: Row[]): Row[] {
-  return rows.toSorted((a, b) => (a.id < b.id ? -1 : 1));
-}
 
 export function unlessEmpty<Value extends object>(value: Value | undefined): Value | undefined {
   return value && Object.keys(value).length > 0 ? value : undefined;

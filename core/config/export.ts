@@ -1,8 +1,9 @@
 import { governanceOf } from '../organization/governance.ts';
 import type { Source } from '../organization/names.ts';
 import type { Snapshot } from '../organization/snapshot.ts';
+import { byId } from '../organization/table.ts';
 import { markOf } from './console-entries.ts';
-import { agentEntry, byId, connectorEntry, modelEntry, teamEntry, unlessEmpty } from './entries.ts';
+import { agentEntry, connectorEntry, modelEntry, teamEntry, unlessEmpty } from './entries.ts';
 import { organizationSchema, type Written } from './schema.ts';
 import { writeYaml } from './write-yaml.ts';
 

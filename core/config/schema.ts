@@ -13,12 +13,11 @@ import {
   MAX_TIMEOUT_SECONDS,
   SERVER_REQUEST_KINDS,
 } from '../connectors/model.ts';
+import { MAX_RATE_SECONDS } from '../limits/model.ts';
 import { connectorName, slug } from '../organization/names.ts';
 import { RULE_ACTIONS } from '../rules/model.ts';
 import { SPEND_PERIODS } from '../spend/model.ts';
 import { ACTION_TYPES, APPROVAL_MODES, CLASSIFICATIONS } from '../tools/model.ts';
-
-const A_DAY_SECONDS = 86_400;
 
 /** A key with nothing after it is an empty list, as when its last item is commented out. */
 function list<Item extends z.ZodType>(item: Item) {
@@ -61,7 +60,7 @@ const leftToConsole = z
   .describe('Set by config:export. Edit the entry or delete this line, and the file takes it over');
 
 const rateLimit = z
-  .strictObject({ calls: z.int().min(1), perSeconds: z.int().min(1).max(A_DAY_SECONDS) })
+  .strictObject({ calls: z.int().min(1), perSeconds: z.int().min(1).max(MAX_RATE_SECONDS) })
   .meta({ id: 'RateLimit' });
 
 const spendCap = z

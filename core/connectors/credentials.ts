@@ -2,7 +2,7 @@ import { tokenHeaderOf } from '../accounts/model.ts';
 import type { Grant } from '../oauth/model.ts';
 import type { Snapshot } from '../organization/snapshot.ts';
 import type { Outbound } from '../outbound/outbound.ts';
-import { SLUICE_INFO } from '../protocol/messages.ts';
+import { USER_AGENT } from '../protocol/messages.ts';
 import { SandboxLinks } from '../sandbox/links.ts';
 import { flipSlash } from '../upstream/discover.ts';
 import type { Endpoint } from '../upstream/exchange.ts';
@@ -80,7 +80,7 @@ export class Credentials {
         throw new UpstreamFailure('unauthorized', `${reference} is not in the vault.`, false);
       return value;
     };
-    const headers: Record<string, string> = { 'user-agent': `sluice/${SLUICE_INFO.version}` };
+    const headers: Record<string, string> = { ...USER_AGENT };
     for (const header of connection.headers) {
       headers[header.name.toLowerCase()] =
         'secret' in header ? valueOf(header.secret) : header.value;

@@ -1,3 +1,4 @@
+import { nameTaken } from '../organization/draft.ts';
 import { Problem } from '../problem.ts';
 import { planOf } from '../sandbox/plan.ts';
 import { tryOnWorker, type Watcher } from '../sandbox/trial.ts';
@@ -26,8 +27,7 @@ export async function createLocalConnector(
   const { name } = request;
   const target = readLocalPackageForm(name, request.form);
   // Found out later, this would have cost an install.
-  if (services.organization.snapshot.connectors.get(name))
-    throw Problem.conflict('name_taken', `The connector "${name}" already exists.`);
+  if (services.organization.snapshot.connectors.get(name)) throw nameTaken('connectors', name);
   const found =
     services.sandboxes.recall(planOf(target, request.allows)) ??
     (await tryOnWorker(services, target, request));

@@ -2,7 +2,7 @@ import { agentsUsing } from '../access/grants.ts';
 import { connectorOf } from '../access/resources.ts';
 import { introduce, invite } from '../oauth/begin.ts';
 import { usesOAuth } from '../oauth/model.ts';
-import type { Draft } from '../organization/draft.ts';
+import { type Draft, nameTaken } from '../organization/draft.ts';
 import { editable } from '../organization/names.ts';
 import type { Trust } from '../outbound/address.ts';
 import { OWNER_ID } from '../people/model.ts';
@@ -66,7 +66,7 @@ async function createWithOAuth(
     throw Problem.invalid("An OAuth connector's tools are reviewed after it is authorized.");
   // Found out later, this would have cost a registration at the vendor.
   if (services.organization.snapshot.connectors.get(request.name))
-    throw Problem.conflict('name_taken', `The connector "${request.name}" already exists.`);
+    throw nameTaken('connectors', request.name);
   const introduction = await introduce(services, target);
   const connector = await addConnector(services, request, target);
   const authorizeUrl = await invite(services, connector, introduction, request.person ?? OWNER_ID);

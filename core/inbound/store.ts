@@ -49,7 +49,7 @@ export class ClientStore {
     { seconds, ...lineage }: Pick<Stored, 'grantId' | 'generation'> & { seconds: number },
   ): Promise<void> {
     const _id = keyOf(kind, id);
-    const sealed = this.#vault.seal(JSON.stringify(value), _id).toString('base64');
+    const sealed = this.#vault.sealAsText(JSON.stringify(value), _id);
     const expiresAt = new Date(Date.now() + seconds * 1000);
     await this.#rows.updateOne({ _id }, { kind, sealed, expiresAt, ...lineage }, { upsert: true });
     if (lineage.grantId === undefined) await this.#makeRoom(kind);
@@ -58,7 +58,7 @@ export class ClientStore {
   async get(kind: string, id: string): Promise<{ value: object; usedAt?: Date } | undefined> {
     const stored = await this.#rows.findById(keyOf(kind, id)).lean();
     if (!stored) return undefined;
-    const text = this.#vault.open(Buffer.from(stored.sealed, 'base64'), stored._id);
+    const text = this.#vault.openText(stored.sealed, stored._id);
     return { value: JSON.parse(text) as object, usedAt: stored.usedAt };
   }
 

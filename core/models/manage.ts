@@ -1,7 +1,7 @@
 // What admins do to models, in the console or through the organization's file.
 import { modelResource } from '../access/resources.ts';
 import { parseServerUrl } from '../connectors/server-url.ts';
-import type { Draft } from '../organization/draft.ts';
+import { type Draft, nameTaken } from '../organization/draft.ts';
 import { editable, type Source } from '../organization/names.ts';
 import type { Snapshot } from '../organization/snapshot.ts';
 import { Problem } from '../problem.ts';
@@ -90,8 +90,7 @@ export function createModel(
   id: string,
   settings: ModelSettings,
 ): LanguageModel {
-  if (draft.get('models', id))
-    throw Problem.conflict('name_taken', `The model "${id}" already exists.`);
+  if (draft.get('models', id)) throw nameTaken('models', id);
   return putModel(draft, vault, { id, source: 'console' }, settings);
 }
 

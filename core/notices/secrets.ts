@@ -10,8 +10,8 @@ export interface ChannelSecrets {
 export function secretsOf(vault: Vault, channelUid: string): ChannelSecrets {
   const context = contextOf(channelUid);
   return {
-    seal: (text) => vault.seal(text, context).toString('base64'),
-    open: (sealed) => vault.open(Buffer.from(sealed, 'base64'), context),
+    seal: (text) => vault.sealAsText(text, context),
+    open: (sealed) => vault.openText(sealed, context),
   };
 }
 

@@ -40,7 +40,7 @@ export class Attempts {
 
   async add(state: string, attempt: Attempt): Promise<void> {
     const _id = hashToken(state);
-    const sealed = this.#vault.seal(JSON.stringify(attempt), `attempt ${_id}`).toString('base64');
+    const sealed = this.#vault.sealAsText(JSON.stringify(attempt), `attempt ${_id}`);
     await this.#attempts.create({ _id, sealed, expiresAt: new Date(Date.now() + ATTEMPT_MS) });
   }
 
@@ -49,7 +49,6 @@ export class Attempts {
     const _id = hashToken(state);
     const stored = await this.#attempts.findOneAndDelete({ _id }).lean();
     if (!stored || stored.expiresAt <= new Date()) return undefined;
-    const sealed = Buffer.from(stored.sealed, 'base64');
-    return JSON.parse(this.#vault.open(sealed, `attempt ${_id}`)) as Attempt;
+    return JSON.parse(this.#vault.openText(stored.sealed, `attempt ${_id}`)) as Attempt;
   }
 }

@@ -9,7 +9,7 @@ import {
   type OAuthProtectedResourceMetadata,
 } from '@modelcontextprotocol/client';
 import { type Json, objectOrEmpty, textOrNothing } from '../json/value.ts';
-import { classifyAddress, type Trust } from '../outbound/address.ts';
+import { classifyAddress, type Trust, unbracketed } from '../outbound/address.ts';
 import type { Outbound } from '../outbound/outbound.ts';
 import { flipSlash } from '../upstream/discover.ts';
 import { asOAuthFailure, OAuthFailure } from './failure.ts';
@@ -143,7 +143,7 @@ function requireCodeFlow(metadata: ServerMetadata): void {
 }
 
 export async function hasOnlyPrivateAddresses({ hostname }: URL): Promise<boolean> {
-  const addresses = await lookup(hostname.replace(/^\[|\]$/g, ''), { all: true }).catch(() => []);
+  const addresses = await lookup(unbracketed(hostname), { all: true }).catch(() => []);
   const classes = addresses.map(({ address }) => classifyAddress(address));
   return classes.length > 0 && !classes.includes('public');
 }

@@ -4,7 +4,7 @@ import { fetch } from 'undici';
 import type { Trust } from '../outbound/address.ts';
 import { type Outbound, RefusedAddressError } from '../outbound/outbound.ts';
 import { retryAfterMs } from '../outbound/retry-after.ts';
-import { SLUICE_INFO } from '../protocol/messages.ts';
+import { USER_AGENT } from '../protocol/messages.ts';
 import { networkFailure } from '../upstream/failure.ts';
 import { OAuthFailure } from './failure.ts';
 
@@ -28,7 +28,7 @@ export function guardedFetch(
       const reply = await fetch(url, {
         method: init?.method,
         headers: {
-          'user-agent': `sluice/${SLUICE_INFO.version}`,
+          ...USER_AGENT,
           ...Object.fromEntries(new Headers(init?.headers)),
         },
         body: init?.body as string | URLSearchParams | undefined,

@@ -107,11 +107,11 @@ export class GrantStore {
   }
 
   #seal(id: string, secrets: Secrets): string {
-    return this.#vault.seal(JSON.stringify(secrets), `grant ${id}`).toString('base64');
+    return this.#vault.sealAsText(JSON.stringify(secrets), `grant ${id}`);
   }
 
   #open({ sealed, leasedUntil: _, ...facts }: Stored): Grant {
-    const secrets = this.#vault.open(Buffer.from(sealed, 'base64'), `grant ${facts._id}`);
+    const secrets = this.#vault.openText(sealed, `grant ${facts._id}`);
     return { ...facts, ...(JSON.parse(secrets) as Secrets) };
   }
 }

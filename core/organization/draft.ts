@@ -24,6 +24,10 @@ export function rowOrNotFound<K extends Kind>(tables: Tables, kind: K, id: strin
   return orNotFound(tables[kind].get(id), kind, id);
 }
 
+export function nameTaken(kind: Kind, id: string): Problem {
+  return Problem.conflict('name_taken', `The ${SINGULAR[kind]} "${id}" already exists.`);
+}
+
 function orNotFound<Row>(row: Row | undefined, kind: Kind, id: string): Row {
   if (!row) throw Problem.notFound(SINGULAR[kind], id);
   return row;
@@ -68,9 +72,7 @@ export class Draft {
   }
 
   add<K extends Kind>(kind: K, row: Rows[K]): Rows[K] {
-    if (this.get(kind, row.id)) {
-      throw Problem.conflict('name_taken', `The ${SINGULAR[kind]} "${row.id}" already exists.`);
-    }
+    if (this.get(kind, row.id)) throw nameTaken(kind, row.id);
     return this.put(kind, row);
   }
 

@@ -70,3 +70,7 @@ export class Index<Row extends { id: string }> {
     else this.#groups.set(key, group ? new Map([group, row].map((one) => [one.id, one])) : row);
   }
 }
+
+export function byId<Row extends { id: string }>(rows: Row[]): Row[] {
+  return rows.toSorted((a, b) => (a.id < b.id ? -1 : 1));
+}

@@ -52,6 +52,11 @@ export function addressRefusal(
   return secure ? undefined : 'Only an admin may connect without https.';
 }
 
+/** A URL writes an IPv6 address in brackets, and nothing else takes them. */
+export function unbracketed(host: string): string {
+  return host.replace(/^\[|\]$/g, '');
+}
+
 export function liesIn(address: Address, networks: Network[]): boolean {
   return networks.some(
     ([base, bits]) => base.kind() === address.kind() && address.match(base, bits),

@@ -5,7 +5,13 @@ import { connect as connectTcp, isIP } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { getProxyForUrl } from 'proxy-from-env';
 import { Agent, buildConnector, Client, type Dispatcher, Pool, ProxyAgent } from 'undici';
-import { addressRefusal, classifyAddress, type Network, type Trust } from './address.ts';
+import {
+  addressRefusal,
+  classifyAddress,
+  type Network,
+  type Trust,
+  unbracketed,
+} from './address.ts';
 
 const CONNECT_TIMEOUT_MS = 10_000;
 /** Callers set their own deadlines, and an event stream may be silent for hours. */
@@ -157,7 +163,7 @@ function checkedFirst(
 }
 
 function hostOf(origin: URL): string {
-  return origin.hostname.replace(/^\[|\]$/g, '');
+  return unbracketed(origin.hostname);
 }
 
 function isLoopbackName(host: string): boolean {

@@ -1,4 +1,5 @@
 // Adding people and changing what they may do.
+import { requireTeam } from '../access/teams.ts';
 import { lapseChannelsOf } from '../notices/channels.ts';
 import type { Draft } from '../organization/draft.ts';
 import { Problem } from '../problem.ts';
@@ -106,6 +107,5 @@ function requireFreeEmail(draft: Draft, email: string): void {
 }
 
 function requireTeams(draft: Draft, { teams }: Standing): void {
-  const absent = teams.find(({ team }) => !draft.get('teams', team));
-  if (absent) throw Problem.invalid(`There is no team "${absent.team}"; create it first.`);
+  for (const { team } of teams) requireTeam(draft, team);
 }

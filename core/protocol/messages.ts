@@ -6,6 +6,7 @@ export const LATEST_LEGACY_VERSION = '2025-11-25';
 export const LEGACY_VERSIONS = [LATEST_LEGACY_VERSION, '2025-06-18', '2025-03-26', '2024-11-05'];
 
 export const SLUICE_INFO = { name: 'sluice', version: manifest.version };
+export const USER_AGENT = { 'user-agent': `sluice/${manifest.version}` };
 
 export const META = {
   protocolVersion: 'io.modelcontextprotocol/protocolVersion',

@@ -51,7 +51,7 @@ export async function tryOnWorker(
     .add({
       _id: key,
       state: 'waiting',
-      sealedPlan: vault.seal(JSON.stringify(plan), key).toString('base64'),
+      sealedPlan: vault.sealAsText(JSON.stringify(plan), key),
       expiresAt: new Date(Date.now() + EXPIRY_MS),
     })
     .catch((error: unknown) => {
@@ -140,7 +140,7 @@ function trialPlanOf(
 }
 
 export function openTrialPlan(vault: Vault, key: string, sealed: string): TrialPlan {
-  return JSON.parse(vault.open(Buffer.from(sealed, 'base64'), key)) as TrialPlan;
+  return JSON.parse(vault.openText(sealed, key)) as TrialPlan;
 }
 
 export function trialSpec(plan: TrialPlan, { limits }: Engine, token: string): SandboxSpec {

@@ -52,7 +52,7 @@ export class SharedSessions {
     if (!sessionId) return own;
     const { protocol, serverCapabilities } = own;
     const text = JSON.stringify({ sessionId, protocol, serverCapabilities });
-    const sealed = this.#vault.seal(text, _id).toString('base64');
+    const sealed = this.#vault.sealAsText(text, _id);
     const stored = await this.#hold(_id, sealed).catch((error: unknown) => {
       own.close();
       throw error;
@@ -94,7 +94,7 @@ export class SharedSessions {
   }
 
   #join(stored: StoredSession, endpoint: Endpoint): Session {
-    const text = this.#vault.open(Buffer.from(stored.sealed, 'base64'), stored._id);
+    const text = this.#vault.openText(stored.sealed, stored._id);
     const { sessionId, protocol, serverCapabilities } = parseJson(text) as Handshake;
     const session = new Session(endpoint, 'http', protocol);
     session.transport.sessionId = sessionId;

@@ -21,7 +21,7 @@ export function referenceTo({ id }: Pick<Secret, 'id'>): SecretReference {
 }
 
 export function revealSecret(vault: Vault, secret: Secret): string {
-  return vault.open(Buffer.from(secret.sealed, 'base64'), referenceTo(secret));
+  return vault.openText(secret.sealed, referenceTo(secret));
 }
 
 /** Storing the value that is already there changes nothing. */
@@ -35,7 +35,7 @@ export function storeSecret(
   const sealed =
     stored && revealSecret(vault, stored) === value
       ? stored.sealed
-      : vault.seal(value, reference).toString('base64');
+      : vault.sealAsText(value, reference);
   draft.put('secrets', { ...secret, sealed });
   return reference;
 }

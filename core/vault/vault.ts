@@ -63,6 +63,15 @@ export class Vault {
     return decrypt(key, sealed.subarray(NUMBER_BYTES), context).toString();
   }
 
+  /** The same in base64, for a field that holds text. */
+  sealAsText(text: string, context: string): string {
+    return this.seal(text, context).toString('base64');
+  }
+
+  openText(sealed: string, context: string): string {
+    return this.open(Buffer.from(sealed, 'base64'), context);
+  }
+
   isUnderCurrentKey(sealed: Buffer): boolean {
     return sealed.length >= NUMBER_BYTES && sealed.readUInt16BE() >= this.#current;
   }

@@ -3,11 +3,11 @@ import { describeAuthorization } from '../../oauth/discovery.ts';
 import { OAuthFailure } from '../../oauth/failure.ts';
 import type { Outbound } from '../../outbound/outbound.ts';
 import { retryAfterMs } from '../../outbound/retry-after.ts';
+import { USER_AGENT } from '../../protocol/messages.ts';
 import type { Endpoint } from '../../upstream/exchange.ts';
 import { slashRedirect } from '../../upstream/discover.ts';
 import { UpstreamFailure } from '../../upstream/failure.ts';
 import { greet, greetLegacy, timeLeftOf } from '../../upstream/handshake.ts';
-import { USER_AGENT } from '../download.ts';
 import { hasFixedAddress, type Item, type LeftOut, type RemoteRecipe } from '../model.ts';
 import { BEARER_TOKEN } from '../sources/inputs.ts';
 

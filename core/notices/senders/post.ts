@@ -2,7 +2,7 @@ import { request } from 'undici';
 import { takeUserInfo } from '../../connectors/server-url.ts';
 import type { Outbound } from '../../outbound/outbound.ts';
 import { retryAfterMs } from '../../outbound/retry-after.ts';
-import { SLUICE_INFO } from '../../protocol/messages.ts';
+import { USER_AGENT } from '../../protocol/messages.ts';
 import { networkFailure } from '../../upstream/failure.ts';
 import type { Address, Attempt } from '../model.ts';
 import type { ChannelSecrets } from '../secrets.ts';
@@ -30,7 +30,7 @@ export async function post(
       method: 'POST',
       headers: {
         'content-type': 'application/json',
-        'user-agent': `sluice/${SLUICE_INFO.version}`,
+        ...USER_AGENT,
         authorization,
         ...headers,
       },

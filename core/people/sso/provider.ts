@@ -1,6 +1,7 @@
 // Setting the identity provider up, and reaching it.
 import { LRUCache } from 'lru-cache';
 import type { Configuration, CustomFetch } from 'openid-client';
+import { requireTeam } from '../../access/teams.ts';
 import { OAuthFailure } from '../../oauth/failure.ts';
 import { guardedFetch } from '../../oauth/fetch.ts';
 import { Problem } from '../../problem.ts';
@@ -36,13 +37,12 @@ export async function saveProvider(
     },
   );
   return organization.change((draft) => {
-    const absent = form.mappings.find(({ team }) => team && !draft.get('teams', team));
-    if (absent) throw Problem.invalid(`There is no team "${absent.team}"; create it first.`);
+    for (const { team } of form.mappings) if (team) requireTeam(draft, team);
     const stored = providerOf(draft.before);
     const isSameApp = stored?.issuer === issuer && stored.clientId === form.clientId;
     if (clientSecret === undefined && stored?.sealedSecret && !isSameApp)
       throw Problem.invalid('With another issuer or client ID, enter the client secret again.');
-    const entered = clientSecret ? vault.seal(clientSecret, SSO_ID).toString('base64') : undefined;
+    const entered = clientSecret ? vault.sealAsText(clientSecret, SSO_ID) : undefined;
     const sealedSecret = clientSecret === undefined ? stored?.sealedSecret : entered;
     return draft.put('identityProviders', { ...typed, issuer, sealedSecret });
   });
@@ -67,7 +67,7 @@ async function discover(services: Services, provider: IdentityProvider): Promise
     throw Problem.invalid('The issuer must be an https address.');
 
   const { sealedSecret, clientId } = provider;
-  const secret = sealedSecret && services.vault.open(Buffer.from(sealedSecret, 'base64'), SSO_ID);
+  const secret = sealedSecret && services.vault.openText(sealedSecret, SSO_ID);
   const authenticate: ReturnType<typeof client.None> = (server, ...request) => {
     const takesBasic =
       server.token_endpoint_auth_methods_supported?.includes('client_secret_basic');

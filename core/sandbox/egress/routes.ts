@@ -2,7 +2,7 @@
 import { isIP } from 'node:net';
 import type { DirectRoute, Target } from '../../../runner/protocol.ts';
 import { splitEgressEntry } from '../../connectors/local.ts';
-import { classifyAddress, type Trust } from '../../outbound/address.ts';
+import { classifyAddress, type Trust, unbracketed } from '../../outbound/address.ts';
 
 const WEB_PORTS = [80, 443];
 const HOST = /^(?:[a-z\d_-]{1,63}(?:\.[a-z\d_-]{1,63}){0,20}|\[[\da-f:.]+\])$/;
@@ -74,8 +74,4 @@ export function borrowedAddresses(egress: string[]): string[] {
   return [...addresses].filter((address) =>
     ['public', 'private'].includes(classifyAddress(address)),
   );
-}
-
-function unbracketed(host: string): string {
-  return host.replace(/^\[|\]$/g, '');
 }
