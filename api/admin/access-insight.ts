@@ -20,7 +20,7 @@ import type { Rule } from '../../core/rules/model.ts';
 import { repeatsWithoutBound } from '../../core/rules/pattern.ts';
 import { approvalOf, stateOf, type Tool, toolId } from '../../core/tools/model.ts';
 import type * as contract from '../contract/access-insight.ts';
-import type { Handlers } from './handler.ts';
+import { type Handlers, listByPosition } from './handler.ts';
 import { definitionOf, wordsOf } from './tool-views.ts';
 
 type RuleView = z.output<typeof contract.rule>;
@@ -136,12 +136,12 @@ export const accessInsightHandlers: Handlers<typeof contract.accessInsightRoutes
   'GET /api/rules': ({ query, services }) => {
     const { snapshot } = services.organization;
     const rules = rulesOn(snapshot, byId(snapshot.connectors.all()), byId(snapshot.tools.all()));
-    return pageInOrder(rules, query, (rule) => rule);
+    return listByPosition(rules, query, (rule) => rule);
   },
 
   'GET /api/tool-sets': ({ query, principal, services }) => {
     const { snapshot } = services.organization;
-    return pageInOrder(byId(snapshot.toolSets.all()), query, (toolSet) =>
+    return listByPosition(byId(snapshot.toolSets.all()), query, (toolSet) =>
       toolSetView(snapshot, principal, toolSet),
     );
   },
@@ -149,7 +149,7 @@ export const accessInsightHandlers: Handlers<typeof contract.accessInsightRoutes
   'GET /api/tools': ({ query, principal, services }) => {
     const { snapshot } = services.organization;
     const tools = snapshot.tools.all().filter((tool) => isListedFor(snapshot, principal, tool));
-    return pageInOrder(byId(tools), query, ({ id }) => standingOf(snapshot, principal, id));
+    return listByPosition(byId(tools), query, ({ id }) => standingOf(snapshot, principal, id));
   },
 
   'GET /api/tools/{connector}/{tool}': ({ params, principal, services }) => {

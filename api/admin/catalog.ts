@@ -18,7 +18,7 @@ import type * as contract from '../contract/catalog.ts';
 import { cardViewer, recipeView, sourcesView } from './catalog-views.ts';
 import { oauthOf, scopeOf, ticksOf } from './connector-forms.ts';
 import { connectorView, errorView, summaryView } from './connector-views.ts';
-import { type Handlers, listOf } from './handler.ts';
+import { type Handlers, listByPosition, listOf } from './handler.ts';
 import { sendIcon } from './icon-reply.ts';
 import { watcherOf } from './sandbox.ts';
 import { testedToolView } from './tool-views.ts';
@@ -85,15 +85,11 @@ export const catalogHandlers: Handlers<typeof contract.catalogRoutes> = {
   'GET /api/catalog': async ({ query, principal, services }) => {
     const listing = await services.catalog.listing();
     const found = listing.search({ text: query.q, section: query.section, way: query.way });
-    const start = Number(query.cursor ?? 0);
-    const end = start + query.limit;
-    return {
-      items: found
-        .slice(start, end)
-        .map(cardViewer(listing, visibleConnectors(services, principal))),
-      total: found.length,
-      next_cursor: end < found.length ? String(end) : null,
-    };
+    return listByPosition(
+      found,
+      query,
+      cardViewer(listing, visibleConnectors(services, principal)),
+    );
   },
 
   'GET /api/catalog/sources': async ({ principal, services }) => {

@@ -2,7 +2,7 @@ import type { Context } from 'koa';
 import type { z } from 'zod';
 import type { Principal } from '../../core/people/model.ts';
 import type { Services } from '../../core/services.ts';
-import type { Page } from '../../core/storage/paging.ts';
+import type { Page, PageRequest } from '../../core/storage/paging.ts';
 import type { ParamNames, Route } from '../contract/route.ts';
 
 type Parsed<Schema> = Schema extends z.ZodType ? z.output<Schema> : undefined;
@@ -32,6 +32,18 @@ export function listOf<Item>(
   items: Item[],
 ): { items: Item[]; total: number; next_cursor: string | null } {
   return { items, total, next_cursor: nextCursor };
+}
+
+/** A page of a list that has an order of its own, for a route with `positionQuery`. */
+export function listByPosition<Row, Item>(
+  rows: Row[],
+  { limit, cursor }: PageRequest,
+  view: (row: Row) => Item,
+): ReturnType<typeof listOf<Item>> {
+  const from = Number(cursor ?? 0);
+  const items = rows.slice(from, from + limit).map((row) => view(row));
+  const nextCursor = from + limit < rows.length ? String(from + limit) : null;
+  return listOf({ items, total: rows.length, nextCursor }, items);
 }
 
 /** For an edit, in which a field that was left out must not overwrite the stored one. */

@@ -8,10 +8,9 @@ import { demand, holdsOver } from '../../core/people/permissions.ts';
 import type { Services } from '../../core/services.ts';
 import { agentAccount, teamAccount } from '../../core/spend/accounts.ts';
 import { type Account, periodEnd } from '../../core/spend/model.ts';
-import type { PageRequest } from '../../core/storage/paging.ts';
 import { isMatched } from '../../core/tools/model.ts';
 import type * as contract from '../contract/spend.ts';
-import { type Handlers, listOf } from './handler.ts';
+import { type Handlers, listByPosition } from './handler.ts';
 import { rateLimitView } from './limit-fields.ts';
 
 type Standing = z.output<typeof contract.standing>;
@@ -58,24 +57,17 @@ function byUrgency(a: Standing & { name: string }, b: Standing & { name: string 
   );
 }
 
-/** A ranking has no stable key to go on from, so its cursor is a position. */
-function rankedList<Item>(
-  ranked: Item[],
-  { limit, cursor }: PageRequest,
-): ReturnType<typeof listOf<Item>> {
-  const from = Number(cursor ?? 0);
-  const items = ranked.slice(from, from + limit);
-  const nextCursor = from + limit < ranked.length ? String(from + limit) : null;
-  return listOf({ items, total: ranked.length, nextCursor }, items);
-}
-
 export const spendHandlers: Handlers<typeof contract.spendRoutes> = {
   'GET /api/spend/teams': async ({ query, principal, services }) => {
     const teams = services.organization.snapshot.teams
       .all()
       .filter(({ id }) => holdsOver(principal, 'requests.read', { team: id }));
     const standingOf = await readStandings(services, teams.map(teamAccount));
-    return rankedList(teams.map((team) => teamView(team, standingOf)).toSorted(byUrgency), query);
+    return listByPosition(
+      teams.map((team) => teamView(team, standingOf)).toSorted(byUrgency),
+      query,
+      (view) => view,
+    );
   },
 
   'GET /api/spend/teams/{id}': async ({ params, principal, services }) => {
@@ -91,7 +83,7 @@ export const spendHandlers: Handlers<typeof contract.spendRoutes> = {
     const agents = agentsInReach(principal, candidates, 'requests.read');
     const standingOf = await readStandings(services, agents.map(agentAccount));
     const views = agents.map((agent) => agentView(agent, standingOf));
-    return rankedList(views.toSorted(byUrgency), query);
+    return listByPosition(views.toSorted(byUrgency), query, (view) => view);
   },
 
   'GET /api/spend/agents/{name}': async ({ params, principal, services }) => {
@@ -119,6 +111,6 @@ export const spendHandlers: Handlers<typeof contract.spendRoutes> = {
       .filter((tool) => tool.cost_per_call_micros !== null || tool.rate_limit)
       .toSorted((a, b) => a.resource.localeCompare(b.resource));
     const unpriced = tools.filter((tool) => tool.cost_per_call_micros === null).length;
-    return { ...rankedList(listed, query), unpriced };
+    return { ...listByPosition(listed, query, (view) => view), unpriced };
   },
 };

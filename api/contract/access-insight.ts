@@ -8,7 +8,7 @@ import {
   CLASSIFICATIONS,
   TOOL_STATES,
 } from '../../core/tools/model.ts';
-import { pageQuery, pageSchema, type RouteTable } from './route.ts';
+import { pageSchema, positionQuery, type RouteTable } from './route.ts';
 
 const WITH_AGENTS = 'Only those that the caller manages';
 
@@ -63,19 +63,19 @@ export const accessInsightRoutes = {
   'GET /api/rules': {
     summary: 'The rules in force, by level and in the order in which they are evaluated',
     access: 'organization.settings.manage',
-    query: pageQuery,
+    query: positionQuery,
     reply: pageSchema(rule),
   },
   'GET /api/tool-sets': {
     summary: 'List tool sets, by id',
     access: 'catalog.read',
-    query: pageQuery,
+    query: positionQuery,
     reply: pageSchema(toolSet),
   },
   'GET /api/tools': {
     summary: 'List tools, by resource id. Only a settings manager sees the ineligible ones',
     access: 'catalog.read',
-    query: pageQuery,
+    query: positionQuery,
     reply: pageSchema(toolStanding),
   },
   'GET /api/tools/{connector}/{tool}': {

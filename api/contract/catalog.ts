@@ -9,7 +9,7 @@ import {
 } from '../../core/catalog/model.ts';
 import { connector, connectorRoutes, connectorSummary, testedTool } from './connectors.ts';
 import { oauthForm } from './oauth.ts';
-import { pageQuery, pageSchema, type RouteTable, timestamp } from './route.ts';
+import { pageQuery, pageSchema, positionQuery, type RouteTable, timestamp } from './route.ts';
 
 const way = z.enum(WAYS);
 const section = z.enum(Object.keys(SECTIONS) as Section[]);
@@ -140,14 +140,10 @@ export const catalogRoutes = {
   'GET /api/catalog': {
     summary: 'Search the catalog, best match and most-starred first',
     access: READ,
-    query: pageQuery.extend({
+    query: positionQuery.extend({
       q: z.string().max(200).optional(),
       section: section.optional(),
       way: way.optional(),
-      cursor: z
-        .string()
-        .regex(/^\d{1,9}$/)
-        .optional(),
     }),
     reply: pageSchema(card),
   },

@@ -39,6 +39,14 @@ export const pageQuery = z.object({
   cursor: z.string().max(100).optional(),
 });
 
+/** For a list that is not newest first, and so has no key to go on from. */
+export const positionQuery = pageQuery.extend({
+  cursor: z
+    .string()
+    .regex(/^\d{1,9}$/, 'Send the next_cursor of the page before')
+    .optional(),
+});
+
 export function pageSchema<Item extends z.ZodType>(item: Item) {
   return z.object({ items: z.array(item), total: z.int(), next_cursor: z.string().nullable() });
 }

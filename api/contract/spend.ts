@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { MAX_RATE_SECONDS } from '../../core/limits/model.ts';
 import { SPEND_PERIODS } from '../../core/spend/model.ts';
-import { pageQuery, pageSchema, type RouteTable, timestamp } from './route.ts';
+import { pageSchema, positionQuery, type RouteTable, timestamp } from './route.ts';
 
 export const spendCap = z
   .strictObject({
@@ -35,16 +35,12 @@ export const agentSpend = standing
   })
   .meta({ id: 'AgentSpend' });
 
-const rankQuery = pageQuery.extend({
-  cursor: z.string().regex(/^\d+$/, 'Send the next_cursor of the page before').optional(),
-});
-
 export const spendRoutes = {
   'GET /api/spend/teams': {
     summary: "List teams' spend: the nearest to its cap first, then the highest",
     access: 'requests.read',
     scoped: true,
-    query: rankQuery,
+    query: positionQuery,
     reply: pageSchema(teamSpend),
   },
   'GET /api/spend/teams/{id}': {
@@ -57,7 +53,7 @@ export const spendRoutes = {
     summary: "List agents' spend: the nearest to its cap first, then the highest",
     access: 'requests.read',
     scoped: true,
-    query: rankQuery.extend({ team: z.string().optional() }),
+    query: positionQuery.extend({ team: z.string().optional() }),
     reply: pageSchema(agentSpend),
   },
   'GET /api/spend/agents/{name}': {
@@ -69,7 +65,7 @@ export const spendRoutes = {
   'GET /api/spend/tools': {
     summary: 'List the tools that have a price or a rate limit, by name',
     access: 'catalog.read',
-    query: rankQuery,
+    query: positionQuery,
     reply: pageSchema(
       z.object({
         resource: z.string(),
