@@ -1,8 +1,9 @@
 import { HEAD_FORM, type Report, verifyRecords } from '../../core/audit/verify.ts';
 import { Problem, StartupError } from '../../core/problem.ts';
 import { isDatabaseError } from '../../core/storage/database.ts';
+import { counted } from '../../core/words.ts';
 import { besideRunningSluice } from '../beside.ts';
-import { counted, print } from './print.ts';
+import { print } from './print.ts';
 
 export async function verifyAudit(options: { head?: string; json?: boolean }): Promise<void> {
   const head = options.head?.trim();

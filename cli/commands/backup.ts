@@ -4,11 +4,12 @@ import { type Backup, writeBackup } from '../../core/backup/backup.ts';
 import { StartupError } from '../../core/problem.ts';
 import type { Services } from '../../core/services.ts';
 import { operator } from '../../core/trail/model.ts';
+import { counted } from '../../core/words.ts';
 import { besideRunningSluice } from '../beside.ts';
 import { DataFolder } from '../embedded/data-folder.ts';
 import { SECRET_KEY_FILE } from '../embedded/secret-keys.ts';
 import { readSettings } from '../settings.ts';
-import { counted, print } from './print.ts';
+import { print } from './print.ts';
 
 const STANDARD_OUTPUT = '-';
 const USUAL_SECONDS = 300;

@@ -1,5 +1,5 @@
 import { readOrganizationFile } from '../../core/config/file.ts';
-import { count } from '../../core/config/findings.ts';
+import { counted } from '../../core/words.ts';
 import { print } from './print.ts';
 
 export async function checkFile(name: string): Promise<void> {
@@ -15,7 +15,7 @@ export async function checkFile(name: string): Promise<void> {
     team: teams,
     agent: agents,
     model: models,
-  }).flatMap(([noun, { length }]) => (length > 0 ? count(length, noun) : []));
+  }).flatMap(([noun, { length }]) => (length > 0 ? counted(length, noun) : []));
   print([
     ...findings.warnings,
     `${name} is valid: ${contents.join(', ') || 'it declares nothing'}.`,

@@ -2,11 +2,11 @@
 import { hashInstructions } from '../../core/connectors/instructions.ts';
 import type { Connector } from '../../core/connectors/model.ts';
 import type { Change } from '../../core/config/changes.ts';
-import { count } from '../../core/config/findings.ts';
 import type { Probe } from '../../core/connectors/probe.ts';
 import { SINGULAR } from '../../core/organization/draft.ts';
 import type { Snapshot } from '../../core/organization/snapshot.ts';
 import { stateOf, type Tool, TOOL_STATES } from '../../core/tools/model.ts';
+import { counted } from '../../core/words.ts';
 
 const MAX_NAMED = 20;
 
@@ -47,7 +47,7 @@ export function discoveryReport(
   const undeclared = byState.get('undeclared')?.map((tool) => tool.name);
   return {
     lines: [
-      `${name}: discovered ${count(probe.tools.length, 'tool')}${states.length > 0 ? ` (${states.join(', ')})` : ''}.`,
+      `${name}: discovered ${counted(probe.tools.length, 'tool')}${states.length > 0 ? ` (${states.join(', ')})` : ''}.`,
       ...(undeclared ? [`  undeclared: ${nameSome(undeclared)}`] : []),
       ...(line ? [line] : []),
     ],

@@ -10,6 +10,7 @@ import { MAX_TEXT_BYTES, refuseTooLarge } from '../../core/import/document.ts';
 import { type Previewed, previewImport, withVersions } from '../../core/import/preview.ts';
 import { Problem } from '../../core/problem.ts';
 import { readSettings } from '../settings.ts';
+import { print } from './print.ts';
 
 const PREVIEW_WAIT_MS = 5_000;
 const APPLY_WAIT_MS = 120_000;
@@ -95,9 +96,4 @@ function describeResult(
     failed: `failed. ${error?.message}${fix}`,
   };
   return `${name}: ${sentences[status]}`;
-}
-
-/** A file's text must not steer the terminal. */
-function print(lines: string[]): void {
-  for (const line of lines) console.log(line.replace(/[\p{Cc}\p{Bidi_Control}]/gu, '\ufffd'));
 }

@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
 import { type OrganizationFile, readOrganizationFile } from '../../core/config/file.ts';
-import { count } from '../../core/config/findings.ts';
 import { type Rehearsal, rehearse } from '../../core/config/preflight.ts';
 import { replay } from '../../core/config/replay.ts';
 import { Snapshot } from '../../core/organization/snapshot.ts';
@@ -8,6 +7,7 @@ import { Outbound } from '../../core/outbound/outbound.ts';
 import { Problem } from '../../core/problem.ts';
 import { tryOnWorker } from '../../core/sandbox/trial.ts';
 import { Vault } from '../../core/vault/vault.ts';
+import { counted } from '../../core/words.ts';
 import { besideRunningSluice, NotRunning } from '../beside.ts';
 import { tryWithoutSluice } from '../sandboxes.ts';
 import { readSettings } from '../settings.ts';
@@ -39,7 +39,7 @@ export async function preflight(
     return report(file, await rehearseAlone(file));
   });
 
-  print([`Preflight of ${name} ended with ${count(warnings, 'warning')}. Nothing was changed.`]);
+  print([`Preflight of ${name} ended with ${counted(warnings, 'warning')}. Nothing was changed.`]);
   if (strict && warnings > 0) process.exitCode = 1;
 }
 

@@ -3,7 +3,3 @@ export function print(lines: string[], stream: NodeJS.WriteStream = process.stdo
   const escape = (character: string) => `\\u{${character.codePointAt(0)?.toString(16)}}`;
   stream.write(lines.map((line) => `${line.replaceAll(/[\p{Cc}\p{Cf}]/gu, escape)}\n`).join(''));
 }
-
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
-}

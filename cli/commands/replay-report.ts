@@ -1,5 +1,5 @@
-import { count } from '../../core/config/findings.ts';
 import type { Replay, Shift } from '../../core/config/replay.ts';
+import { counted } from '../../core/words.ts';
 
 const HEADINGS: [heading: string, holds: (shift: Shift) => boolean][] = [
   ['Would now be refused', ({ now }) => now === 'refused'],
@@ -19,7 +19,7 @@ export function replayLines(
         .map(({ agent, resource, calls, was, reason }) => [
           agent,
           resource,
-          count(calls, 'call'),
+          counted(calls, 'call'),
           reason ?? (was === 'paused' ? 'no longer waits for approval' : `was ${was}`),
         ]),
     ),
@@ -29,7 +29,7 @@ export function replayLines(
     ruled.map(({ agent, resource, calls, rule, action, phase }) => [
       agent,
       resource,
-      count(calls, 'call'),
+      counted(calls, 'call'),
       `${rule} would ${action} ${phase}`,
     ]),
   );
@@ -38,14 +38,14 @@ export function replayLines(
     outdated.map(({ agent, resource, calls, rule, action, change }) => [
       agent,
       resource,
-      count(calls, 'call'),
+      counted(calls, 'call'),
       `${rule} did ${action}, and is ${change}`,
     ]),
   );
   const changes = [...shifted, ...matched, ...unmatched];
   if (uncaptured > 0)
     changes.push(
-      `Not held against new or changed rules, for want of captured content: ${count(uncaptured, 'call')}.`,
+      `Not held against new or changed rules, for want of captured content: ${counted(uncaptured, 'call')}.`,
     );
   const priced = table(
     'Would cost otherwise, in micros',
@@ -57,7 +57,7 @@ export function replayLines(
   );
   return [
     '',
-    `Held ${count(calls, 'call')} of the last ${period} against the file, dispatching nothing.`,
+    `Held ${counted(calls, 'call')} of the last ${period} against the file, dispatching nothing.`,
     ...(changes.length > 0 ? changes : ['Every one would end as it did.']),
     ...priced,
     '',

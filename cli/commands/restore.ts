@@ -5,12 +5,13 @@ import { StartupError } from '../../core/problem.ts';
 import { openDatabase } from '../../core/storage/database.ts';
 import { operator } from '../../core/trail/model.ts';
 import { Trail } from '../../core/trail/trail.ts';
+import { counted } from '../../core/words.ts';
 import { DataFolder } from '../embedded/data-folder.ts';
 import { startMongod } from '../embedded/mongod.ts';
 import { secretKeysOf } from '../embedded/secret-keys.ts';
 import { createLog } from '../log.ts';
 import { readSettings } from '../settings.ts';
-import { counted, print } from './print.ts';
+import { print } from './print.ts';
 
 export async function restore(file: string, { replace = false }): Promise<void> {
   const settings = readSettings(process.env);

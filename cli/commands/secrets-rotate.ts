@@ -1,5 +1,6 @@
 import { operator } from '../../core/trail/model.ts';
 import { rotateSecrets } from '../../core/vault/rotate.ts';
+import { counted } from '../../core/words.ts';
 import { besideRunningSluice } from '../beside.ts';
 import { DataFolder } from '../embedded/data-folder.ts';
 import {
@@ -8,7 +9,7 @@ import {
   SECRET_KEY_FILE,
 } from '../embedded/secret-keys.ts';
 import { readSettings, type Settings } from '../settings.ts';
-import { counted, print } from './print.ts';
+import { print } from './print.ts';
 
 export async function rotate(): Promise<void> {
   const settings = readSettings(process.env);

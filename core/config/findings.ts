@@ -1,4 +1,5 @@
 import { Problem } from '../problem.ts';
+import { counted } from '../words.ts';
 
 /** The keys and indexes that lead from the top of the file to a value. */
 export type Path = readonly PropertyKey[];
@@ -71,16 +72,8 @@ export class InvalidFile extends Problem {
     super(
       400,
       'invalid_file',
-      `${file} has ${count(errors.length, 'error')}, so nothing was changed.`,
+      `${file} has ${counted(errors.length, 'error')}, so nothing was changed.`,
     );
     this.errors = errors;
   }
-}
-
-export function count(number: number, noun: string): string {
-  return `${number.toLocaleString('en')} ${noun}${number === 1 ? '' : 's'}`;
-}
-
-export function oneOf(choices: readonly unknown[]): string {
-  return new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(choices.map(String));
 }

@@ -2,7 +2,8 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { isObject } from '../json/value.ts';
-import { oneOf, type Path } from './findings.ts';
+import { oneOf } from '../words.ts';
+import type { Path } from './findings.ts';
 import { type Declared, EXTENSION_KEY, organizationSchema } from './schema.ts';
 import type { Yaml } from './yaml.ts';
 

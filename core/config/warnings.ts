@@ -3,7 +3,7 @@ import { connectorOf, connectorResource, EVERYTHING, toolResource } from '../acc
 import { isAlwaysSecret } from '../connectors/headers.ts';
 import { approvalOf, toolId } from '../tools/model.ts';
 import { choosePublicName, hasPlainName } from '../tools/public-name.ts';
-import { count } from './findings.ts';
+import { counted } from '../words.ts';
 import type { Place } from './place.ts';
 import type { ConnectorEntry, Declared } from './schema.ts';
 import { serverOf, UNREVEALED } from './server.ts';
@@ -104,7 +104,7 @@ function warnOfUnpriced(file: Declared, resources: Resources, top: Place): void 
     if (tools.size === 0) return;
     const named = [...tools.values().take(3), ...(tools.size > 3 ? ['…'] : [])].join(', ');
     place.warn(
-      `${holder} has a spend cap, so it will be refused ${count(tools.size, 'tool')} with no price (${named}). Add costPerCallMicros; 0 is a price.`,
+      `${holder} has a spend cap, so it will be refused ${counted(tools.size, 'tool')} with no price (${named}). Add costPerCallMicros; 0 is a price.`,
     );
   };
 

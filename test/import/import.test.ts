@@ -147,7 +147,7 @@ test('the command previews with no server, and applies beside one', async () => 
   expect(applied).toMatchObject({
     code: 1,
     stdout: expect.stringMatching(
-      /^wiki\ufffd\[2J: connected as "wiki-2j"\nmemo: failed. Local servers are turned off/,
+      /^wiki\\u\{1b\}\[2J: connected as "wiki-2j"\nmemo: failed. Local servers are turned off/,
     ),
   });
   await expect
