@@ -12,6 +12,7 @@ export async function demo(): Promise<void> {
     ...process.env,
     SLUICE_DATA_DIR: folder.path,
     SLUICE_CONFIG: undefined,
+    SLUICE_FILES_ONLY: undefined,
     MONGODB_URI: undefined,
     TEMPORAL_ADDRESS: undefined,
   });

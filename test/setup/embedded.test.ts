@@ -74,6 +74,7 @@ test('the demo is ready to use, and Ctrl-C leaves no process and no data', async
       TMPDIR: folder.path,
       SLUICE_PORT: new URL(url).port,
       SLUICE_ADMIN_TOKEN: token,
+      SLUICE_FILES_ONLY: '1',
     },
     // In a process group of its own, as under a terminal.
     detached: true,
