@@ -10,9 +10,8 @@ import type { Snapshot } from '../../core/organization/snapshot.ts';
 import type { Services } from '../../core/services.ts';
 import { isMatched, stateOf } from '../../core/tools/model.ts';
 import type * as contract from '../contract/connectors.ts';
-import { localPackageView } from '../contract/local-package.ts';
 import { authorizationView, oauthSettingsView } from './oauth-views.ts';
-import { faultView } from './sandbox-views.ts';
+import { faultView, localPackageView } from './sandbox-views.ts';
 import { toolView } from './tool-views.ts';
 
 type Summary = z.output<typeof contract.connectorSummary>;

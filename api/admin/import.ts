@@ -1,4 +1,4 @@
-import { parsePackageSpec } from '../../core/connectors/local.ts';
+import { parsePackageSpec } from '../../core/connectors/package-spec.ts';
 import { applyImport } from '../../core/import/apply.ts';
 import { installedFor } from '../../core/import/installed.ts';
 import { previewImport, withVersions } from '../../core/import/preview.ts';

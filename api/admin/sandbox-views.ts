@@ -1,6 +1,8 @@
 import type { z } from 'zod';
+import type { LocalPackage } from '../../core/connectors/model.ts';
 import type { SandboxFault, SandboxStatus, Traces } from '../../core/sandbox/model.ts';
 import { entryAllowing, standingRefusals } from '../../core/sandbox/refusals.ts';
+import type { localPackage } from '../contract/local-package.ts';
 import type * as contract from '../contract/sandbox.ts';
 
 function tracesView(
@@ -37,5 +39,21 @@ export function sandboxView(
     failure: failure ? { ...failure, at: failure.at.toISOString() } : null,
     retry_at: (state === 'failed' && retryAt?.toISOString()) || null,
     ...tracesView(status, egress),
+  };
+}
+
+export function localPackageView(stdio: LocalPackage): z.output<typeof localPackage> {
+  return {
+    runner: stdio.runner,
+    package: stdio.package,
+    entry: stdio.entry ?? null,
+    args: stdio.args,
+    env: stdio.env.map((variable) =>
+      'secret' in variable
+        ? { name: variable.name, value: variable.secret, secret: true }
+        : { ...variable, secret: false },
+    ),
+    egress: stdio.egress,
+    idle_stop_s: stdio.idleStopSeconds ?? null,
   };
 }

@@ -1,9 +1,5 @@
 import { z } from 'zod';
-import {
-  LOCAL_RUNNERS,
-  type LocalPackage,
-  MAX_IDLE_STOP_SECONDS,
-} from '../../core/connectors/model.ts';
+import { LOCAL_RUNNERS, MAX_IDLE_STOP_SECONDS } from '../../core/connectors/model.ts';
 
 export const runner = z.enum(['npx', 'uvx']);
 
@@ -66,19 +62,3 @@ export const localPackage = z
     idle_stop_s: z.int().nullable(),
   })
   .meta({ id: 'LocalPackage' });
-
-export function localPackageView(stdio: LocalPackage): z.output<typeof localPackage> {
-  return {
-    runner: stdio.runner,
-    package: stdio.package,
-    entry: stdio.entry ?? null,
-    args: stdio.args,
-    env: stdio.env.map((variable) =>
-      'secret' in variable
-        ? { name: variable.name, value: variable.secret, secret: true }
-        : { ...variable, secret: false },
-    ),
-    egress: stdio.egress,
-    idle_stop_s: stdio.idleStopSeconds ?? null,
-  };
-}

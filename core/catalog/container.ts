@@ -1,10 +1,6 @@
 // Turns an entry of Docker's catalog, and what a person filled in, into a local server's form.
-import {
-  isEgressEntry,
-  isVariableName,
-  type LocalPackageForm,
-  publicOnly,
-} from '../connectors/local.ts';
+import { isEgressEntry, publicOnly } from '../connectors/egress-entry.ts';
+import { isVariableName, type LocalPackageForm } from '../connectors/local.ts';
 import { Problem } from '../problem.ts';
 import { type Filled, readValues, type Values } from './fill.ts';
 import type { ContainerRecipe } from './model.ts';

@@ -1,11 +1,7 @@
 import { canonicalJson } from '../json/canonical.ts';
 import { planOf } from '../sandbox/plan.ts';
-import {
-  type LocalPackageForm,
-  packageName,
-  type PackageWithSecrets,
-  readLocalPackageForm,
-} from './local.ts';
+import { type LocalPackageForm, type PackageWithSecrets, readLocalPackageForm } from './local.ts';
+import { packageName } from './package-spec.ts';
 
 /** What is left out stays as it is, and null removes. */
 export interface LocalEdit extends Partial<

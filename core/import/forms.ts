@@ -1,7 +1,8 @@
 // Fills an entry's fields in, which gives the form that a person would have typed for it.
 import { unescape } from 'node:querystring';
 import type { ConnectionForm } from '../connectors/connection-form.ts';
-import { formatPackage, type LocalPackageForm } from '../connectors/local.ts';
+import type { LocalPackageForm } from '../connectors/local.ts';
+import { formatPackage } from '../connectors/package-spec.ts';
 import { holdsSecret, merged, SecretSlots, type SecretSpan } from '../connectors/secret-spans.ts';
 import { Problem } from '../problem.ts';
 import type { LocalTarget, RemoteTarget, ServerEntry } from './model.ts';

@@ -1,7 +1,8 @@
 // Tells whether a server is a connector already, whatever its name.
 import { type ConnectionWithSecrets, readConnectionForm } from '../connectors/connection-form.ts';
-import { type LocalPackageForm, packageName } from '../connectors/local.ts';
+import type { LocalPackageForm } from '../connectors/local.ts';
 import type { Connector, Header, Scope } from '../connectors/model.ts';
+import { packageName } from '../connectors/package-spec.ts';
 import { canonicalJson } from '../json/canonical.ts';
 import type { Services } from '../services.ts';
 import { revealSecret, secretName, type SecretReference } from '../vault/secrets.ts';

@@ -1,5 +1,5 @@
-import type { PackageSpec, Runner } from '../connectors/local.ts';
 import type { Connection } from '../connectors/model.ts';
+import type { PackageSpec, Runner } from '../connectors/package-spec.ts';
 
 export const PLACES = ['url', 'header', 'argument', 'variable'] as const;
 export type Place = (typeof PLACES)[number];

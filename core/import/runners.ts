@@ -1,5 +1,5 @@
 // Reads the arguments of npx and uvx: their own flags, the package, and what goes to the server.
-import { parsePackageSpec, type Runner } from '../connectors/local.ts';
+import { parsePackageSpec, type Runner } from '../connectors/package-spec.ts';
 import { holdsSecret } from '../connectors/secret-spans.ts';
 import { type Command, splitWords } from './command-line.ts';
 import { type LocalTarget, Skip } from './model.ts';

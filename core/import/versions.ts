@@ -6,7 +6,7 @@ import { maxSatisfying as newestPythonVersion } from '@renovatebot/pep440';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import semver from 'semver';
-import { type PackageSpec, parsePackageSpec, type Runner } from '../connectors/local.ts';
+import { type PackageSpec, parsePackageSpec, type Runner } from '../connectors/package-spec.ts';
 
 const LOOKUP_MS = 30_000;
 const MAX_WAITING = 200;

@@ -1,7 +1,7 @@
 // What the rest of Sluice knows of sandboxes. `driverOver` (drivers/confined.ts) makes a driver
 // from a `Confinement`, the small part that differs between Docker, bubblewrap and Kubernetes.
 import type { Duplex } from 'node:stream';
-import type { Runner } from '../connectors/local.ts';
+import type { Runner } from '../connectors/package-spec.ts';
 import type { JsonObject } from '../json/value.ts';
 
 type DriverName = 'docker' | 'bubblewrap' | 'kubernetes';

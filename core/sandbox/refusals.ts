@@ -1,4 +1,4 @@
-import { isEgressEntry } from '../connectors/local.ts';
+import { isEgressEntry } from '../connectors/egress-entry.ts';
 import { allowList, directRoutes } from './egress/routes.ts';
 import type { Refusal } from './model.ts';
 

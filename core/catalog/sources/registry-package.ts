@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { formatPackage, isVariableName, parsePackageSpec } from '../../connectors/local.ts';
+import { isVariableName } from '../../connectors/local.ts';
+import { formatPackage, parsePackageSpec } from '../../connectors/package-spec.ts';
 import { placeholdersIn } from '../../connectors/server-url.ts';
 import type { LeftOut, PackageRecipe } from '../model.ts';
 import { input, namedInput, readInputs } from './inputs.ts';

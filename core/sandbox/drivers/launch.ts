@@ -1,7 +1,7 @@
 import { getCACertificates } from 'node:tls';
 import type { Handshakes, Job, Package } from '../../../runner/protocol.ts';
 import { askRegistry } from '../../../runner/registry.ts';
-import { isPinnedImage, parsePackageSpec } from '../../connectors/local.ts';
+import { isPinnedImage, parsePackageSpec } from '../../connectors/package-spec.ts';
 import type { JsonObject } from '../../json/value.ts';
 import type { Outbound } from '../../outbound/outbound.ts';
 import {

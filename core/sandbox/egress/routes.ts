@@ -1,7 +1,7 @@
 // What a list of declared hosts allows, and where the runner stands in for each of them.
 import { isIP } from 'node:net';
 import type { DirectRoute, Target } from '../../../runner/protocol.ts';
-import { splitEgressEntry } from '../../connectors/local.ts';
+import { splitEgressEntry } from '../../connectors/egress-entry.ts';
 import { classifyAddress, type Trust, unbracketed } from '../../outbound/address.ts';
 
 const WEB_PORTS = [80, 443];
