@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import { getRawBodyWeb, type RawBodyError } from 'raw-body';
+import { getRawBodyWeb, type RawBodyError, type WebRawBodyStream } from 'raw-body';
 import { fetch, type Response } from 'undici';
 import type { Trust } from '../outbound/address.ts';
 import type { Outbound } from '../outbound/outbound.ts';
@@ -34,7 +34,8 @@ export async function download(outbound: Outbound, url: URL, limits: Limits): Pr
   const signal = AbortSignal.any([limits.signal, timeout, finished.signal]);
   try {
     const { ok, status, headers, body } = await follow(outbound, url, limits.trust, signal);
-    if (ok && body) return await getRawBodyWeb(body, { limit: limits.maxBytes });
+    if (ok && body)
+      return await getRawBodyWeb(body as WebRawBodyStream, { limit: limits.maxBytes });
     const wait = retryAfterMs(headers.get('retry-after'));
     const mayPass = status >= 500 || status === 429 || wait !== undefined;
     throw new DownloadFailure(`It answered with HTTP ${status}.`, mayPass, wait);

@@ -1,5 +1,5 @@
 import type { FetchLike } from '@modelcontextprotocol/client';
-import { getRawBodyWeb, type RawBodyError } from 'raw-body';
+import { getRawBodyWeb, type RawBodyError, type WebRawBodyStream } from 'raw-body';
 import { fetch } from 'undici';
 import type { Trust } from '../outbound/address.ts';
 import { type Outbound, RefusedAddressError } from '../outbound/outbound.ts';
@@ -36,7 +36,7 @@ export function guardedFetch(
         dispatcher: outbound.dispatcher(trust),
         signal: AbortSignal.any([deadline, finished.signal, ...(signal ? [signal] : [])]),
       });
-      const body = reply.body && (await getRawBodyWeb(reply.body, AS_TEXT));
+      const body = reply.body && (await getRawBodyWeb(reply.body as WebRawBodyStream, AS_TEXT));
       const { status } = reply;
       if (status >= 500 || status === 429) {
         const wait = retryAfterMs(reply.headers.get('retry-after') ?? '');
