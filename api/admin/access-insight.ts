@@ -22,6 +22,7 @@ import { approvalOf, stateOf, type Tool, toolId } from '../../core/tools/model.t
 import type * as contract from '../contract/access-insight.ts';
 import { type Handlers, listByPosition } from './handler.ts';
 import { definitionOf, wordsOf } from './tool-views.ts';
+import { mayTryAs } from './tries.ts';
 
 type RuleView = z.output<typeof contract.rule>;
 type Place = Pick<RuleView, 'level' | 'connector' | 'tool'>;
@@ -148,7 +149,11 @@ export const accessInsightHandlers: Handlers<typeof contract.accessInsightRoutes
 
   'GET /api/tools': ({ query, principal, services }) => {
     const { snapshot } = services.organization;
-    const tools = snapshot.tools.all().filter((tool) => isListedFor(snapshot, principal, tool));
+    const candidates =
+      query.connector === undefined
+        ? snapshot.tools.all()
+        : snapshot.toolsByConnector.all(query.connector);
+    const tools = candidates.filter((tool) => isListedFor(snapshot, principal, tool));
     return listByPosition(byId(tools), query, ({ id }) => standingOf(snapshot, principal, id));
   },
 
@@ -183,6 +188,7 @@ export const accessInsightHandlers: Handlers<typeof contract.accessInsightRoutes
         name: agent.id,
         team: agent.team,
         verdict: verdictOn(agent, declaration),
+        may_try: mayTryAs(principal, agent),
       })),
     };
   },

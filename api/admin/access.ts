@@ -21,8 +21,10 @@ import { isUnderCap } from '../../core/spend/accounts.ts';
 import { pageOf } from '../../core/storage/paging.ts';
 import type { ApprovalMode, Declaration } from '../../core/tools/model.ts';
 import type * as contract from '../contract/access.ts';
-import { given, type Handlers, listOf } from './handler.ts';
+import { given, type Handlers, listByPosition, listOf } from './handler.ts';
 import { limitsFrom, rateLimitView } from './limit-fields.ts';
+import { searchFor } from './search.ts';
+import { mayTryAs } from './tries.ts';
 
 const APPROVAL_BY_VERDICT = { allow: 'none', approve: 'required', deny: 'denied' } as const;
 
@@ -90,6 +92,10 @@ function ownerId(
   return person.id;
 }
 
+function byShortestName(a: Agent, b: Agent): number {
+  return a.id.length - b.id.length || (a.id < b.id ? -1 : 1);
+}
+
 export const accessHandlers: Handlers<typeof contract.accessRoutes> = {
   'GET /api/teams': ({
     query,
@@ -152,16 +158,18 @@ export const accessHandlers: Handlers<typeof contract.accessRoutes> = {
 
   'GET /api/agents': ({ query, principal, services: { organization } }) => {
     const { agents, agentsByTeam } = organization.snapshot;
-    const search = query.search?.toLowerCase() ?? '';
+    const isSought = searchFor(query.search);
     const candidates = query.team === undefined ? agents.all() : agentsByTeam.all(query.team);
-    const page = pageOf(
-      agentsInReach(principal, candidates).filter((agent) => agent.id.includes(search)),
-      query,
+    const found = agentsInReach(principal, candidates).filter(
+      (agent) =>
+        isSought(agent.id) &&
+        (query.may_try === undefined || query.may_try === mayTryAs(principal, agent)),
     );
-    return listOf(
-      page,
-      page.items.map((agent) => agentView(organization.snapshot, principal, agent)),
-    );
+    const view = (agent: Agent) => agentView(organization.snapshot, principal, agent);
+    if (query.order === 'closest')
+      return listByPosition(found.toSorted(byShortestName), query, view);
+    const page = pageOf(found, query);
+    return listOf(page, page.items.map(view));
   },
 
   'POST /api/agents': async ({ body, principal, services }) => {

@@ -14,6 +14,7 @@ import { pageOf } from '../../core/storage/paging.ts';
 import { newToken } from '../../core/vault/tokens.ts';
 import type * as contract from '../contract/people.ts';
 import { given, type Handlers, listOf } from './handler.ts';
+import { searchFor } from './search.ts';
 import { apiTokenView, EXTRAS_BY_ROLE, memberViews, personView } from './people-views.ts';
 import { attemptOf, openSession } from './principal.ts';
 
@@ -46,10 +47,8 @@ export const peopleHandlers: Handlers<typeof contract.peopleRoutes> = {
 
   'GET /api/people': ({ query, principal, services }) => {
     const { snapshot } = services.organization;
-    const search = query.search?.trim().toLowerCase() ?? '';
-    const found = snapshot.people
-      .all()
-      .filter(({ name, email }) => email.includes(search) || name.toLowerCase().includes(search));
+    const isSought = searchFor(query.search);
+    const found = snapshot.people.all().filter(({ name, email }) => isSought(name, email));
     const page = pageOf(found, query);
     return listOf(
       page,

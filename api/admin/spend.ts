@@ -12,6 +12,7 @@ import { isMatched } from '../../core/tools/model.ts';
 import type * as contract from '../contract/spend.ts';
 import { type Handlers, listByPosition } from './handler.ts';
 import { rateLimitView } from './limit-fields.ts';
+import { searchFor } from './search.ts';
 
 type Standing = z.output<typeof contract.standing>;
 type StandingOf = (account: Account) => Standing;
@@ -59,8 +60,10 @@ function byUrgency(a: Standing & { name: string }, b: Standing & { name: string 
 
 export const spendHandlers: Handlers<typeof contract.spendRoutes> = {
   'GET /api/spend/teams': async ({ query, principal, services }) => {
+    const isSought = searchFor(query.search);
     const teams = services.organization.snapshot.teams
       .all()
+      .filter(({ id, name }) => isSought(id, name))
       .filter(({ id }) => holdsOver(principal, 'requests.read', { team: id }));
     const standingOf = await readStandings(services, teams.map(teamAccount));
     return listByPosition(
@@ -80,7 +83,10 @@ export const spendHandlers: Handlers<typeof contract.spendRoutes> = {
     const { snapshot } = services.organization;
     const candidates =
       query.team === undefined ? snapshot.agents.all() : snapshot.agentsByTeam.all(query.team);
-    const agents = agentsInReach(principal, candidates, 'requests.read');
+    const isSought = searchFor(query.search);
+    const agents = agentsInReach(principal, candidates, 'requests.read').filter(({ id, team }) =>
+      isSought(id, team),
+    );
     const standingOf = await readStandings(services, agents.map(agentAccount));
     const views = agents.map((agent) => agentView(agent, standingOf));
     return listByPosition(views.toSorted(byUrgency), query, (view) => view);
@@ -107,7 +113,9 @@ export const spendHandlers: Handlers<typeof contract.spendRoutes> = {
         cost_per_call_micros: declaration.costPerCallMicros ?? null,
         rate_limit: rateLimitView(declaration.rateLimit),
       }));
+    const isSought = searchFor(query.search);
     const listed = tools
+      .filter((tool) => isSought(tool.resource.slice('tool:'.length)))
       .filter((tool) => tool.cost_per_call_micros !== null || tool.rate_limit)
       .toSorted((a, b) => a.resource.localeCompare(b.resource));
     const unpriced = tools.filter((tool) => tool.cost_per_call_micros === null).length;

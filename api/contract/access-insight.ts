@@ -75,7 +75,7 @@ export const accessInsightRoutes = {
   'GET /api/tools': {
     summary: 'List tools, by resource id. Only a settings manager sees the ineligible ones',
     access: 'catalog.read',
-    query: positionQuery,
+    query: positionQuery.extend({ connector: z.string().optional() }),
     reply: pageSchema(toolStanding),
   },
   'GET /api/tools/{connector}/{tool}': {
@@ -94,7 +94,7 @@ export const accessInsightRoutes = {
       scope: z.enum(['organization', 'team', 'personal']),
       teams: z.array(z.object({ id: z.string(), name: z.string(), grants: z.array(z.string()) })),
       agents: z
-        .array(z.object({ name: z.string(), team: z.string(), verdict }))
+        .array(z.object({ name: z.string(), team: z.string(), verdict, may_try: z.boolean() }))
         .describe(`Those that are granted it. ${WITH_AGENTS}`),
     }),
   },

@@ -7,7 +7,7 @@ import {
 import { allowanceEntry, policyEntry } from '../../core/access/resources.ts';
 import { slug, SOURCES } from '../../core/organization/names.ts';
 import { ACTION_TYPES, APPROVAL_MODES } from '../../core/tools/model.ts';
-import { pageQuery, pageSchema, type RouteTable, timestamp } from './route.ts';
+import { pageQuery, pageSchema, positionQuery, type RouteTable, timestamp } from './route.ts';
 import { rateLimit, spendCap } from './spend.ts';
 
 const MAX_GRANTS = 20_000;
@@ -105,7 +105,20 @@ export const accessRoutes = {
     summary: 'List agents',
     access: 'agents.manage',
     scoped: true,
-    query: pageQuery.extend({ team: z.string().optional(), search: z.string().optional() }),
+    query: pageQuery
+      .extend({
+        team: z.string().optional(),
+        search: z.string().optional().describe('A part of the name'),
+        order: z
+          .enum(['newest', 'closest'])
+          .default('newest')
+          .describe('closest: the shortest name first, and so the very name that is searched for'),
+        may_try: z.stringbool().optional().describe('Whether the caller may try a tool as it'),
+      })
+      .refine(
+        ({ order, cursor }) => order === 'newest' || positionQuery.safeParse({ cursor }).success,
+        { path: ['cursor'], message: 'Send the next_cursor of the page before' },
+      ),
     reply: pageSchema(agent),
   },
   'POST /api/agents': {

@@ -35,12 +35,16 @@ export const agentSpend = standing
   })
   .meta({ id: 'AgentSpend' });
 
+const searchQuery = positionQuery.extend({
+  search: z.string().optional().describe("A part of the name or the id, or of an agent's team id"),
+});
+
 export const spendRoutes = {
   'GET /api/spend/teams': {
     summary: "List teams' spend: the nearest to its cap first, then the highest",
     access: 'requests.read',
     scoped: true,
-    query: positionQuery,
+    query: searchQuery,
     reply: pageSchema(teamSpend),
   },
   'GET /api/spend/teams/{id}': {
@@ -53,7 +57,7 @@ export const spendRoutes = {
     summary: "List agents' spend: the nearest to its cap first, then the highest",
     access: 'requests.read',
     scoped: true,
-    query: positionQuery.extend({ team: z.string().optional() }),
+    query: searchQuery.extend({ team: z.string().optional() }),
     reply: pageSchema(agentSpend),
   },
   'GET /api/spend/agents/{name}': {
@@ -65,7 +69,7 @@ export const spendRoutes = {
   'GET /api/spend/tools': {
     summary: 'List the tools that have a price or a rate limit, by name',
     access: 'catalog.read',
-    query: positionQuery,
+    query: searchQuery,
     reply: pageSchema(
       z.object({
         resource: z.string(),

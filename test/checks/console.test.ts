@@ -18,6 +18,9 @@ test('each item in the inbox is cleared by one click', async () => {
 
   await page.goto('/inbox');
   await page.shows('and more');
+  const changed = page.getByRole('article').filter({ hasText: 'Changed tool' });
+  expect(await changed.getByRole('heading').innerText()).toBe('look');
+  await changed.getByRole('link', { name }).waitFor();
   await page.button('Approve look').click();
   await page.field('Action type of send').selectOption('publishes');
   await page.button('Approve send').click();

@@ -96,7 +96,8 @@ test('an admin tries a tool as an agent, in a form and as JSON', SLOW, async () 
   await page.shows('so it stays JSON');
   await call();
   await outcome('Rule no-export blocked the arguments.');
-  await page.field('As the agent').selectOption(outsider.name);
+  await page.field('As the agent').fill(outsider.name);
+  await page.getByRole('option', { name: `${outsider.name} Not granted` }).click();
   await call();
   await outcome("not in the team's allowance");
   await expectSound(page, 'refused try');

@@ -34,7 +34,15 @@ test('every page is sound when there is nothing to show', A_TOUR, async () => {
   expect(await faultsAt('empty', [...paths, '/no-such-page'], ['dark'])).toEqual([]);
 });
 
-test('so is the page that creates the owner', async () => {
+test('a list with nothing in it offers no search', async () => {
+  for (const noun of ['agents', 'teams', 'models']) {
+    await page.goto(`/${noun}`);
+    await page.shows(`No ${noun} yet`);
+    await expect.poll(() => page.getByRole('searchbox').count()).toBe(0);
+  }
+});
+
+test('the page that creates the owner is sound', async () => {
   await using fresh = await startSluice({ role: 'api' });
   await using visitor = await openPage(browser, fresh);
   await visitor.goto(fresh.setupLink);
@@ -94,6 +102,115 @@ describe('in a large organization', () => {
     }
   });
 
+  /** @returns the queries with which a page reads a list, from now on */
+  function readsOf(visitor, path) {
+    const queries = [];
+    visitor.on('request', (request) => {
+      const { pathname, searchParams } = new URL(request.url());
+      if (pathname === path) queries.push(Object.fromEntries(searchParams));
+    });
+    return queries;
+  }
+
+  const openAsOwner = async (options) =>
+    openPage(browser, sluice, { storageState: await page.context().storageState(), ...options });
+
+  test('the access check reads a few agents, and the tools of one connector', async () => {
+    await using visitor = await openAsOwner();
+    const [agentReads, toolReads] = ['agents', 'tools'].map((of) => readsOf(visitor, `/api/${of}`));
+    await visitor.goto('/access');
+    await visitor.field('Agent').click();
+    await visitor.shows('20 of 121 agents');
+    await expectSound(visitor, 'agent picker');
+    await visitor.keyboard.type('nobody');
+    await visitor.shows('No agent has that name.');
+    await visitor.keyboard.press('Escape');
+    expect(await visitor.field('Agent').inputValue()).toBe('');
+
+    // Thirty newer agents have these letters in their names.
+    await visitor.keyboard.type('Agent-1');
+    await visitor.shows('20 of 31 agents');
+    await visitor.getByRole('option', { name: 'agent-1 team-1', selected: true }).waitFor();
+    await visitor.keyboard.press('ArrowDown');
+    await visitor.keyboard.press('Enter');
+    await visitor.waitForURL('/access?agent=agent-10');
+    await visitor.field('Connector').selectOption('server-10');
+    await visitor.field('Tool').selectOption('look_up_1');
+    await visitor.shows('agent-10 can call this tool');
+    await visitor.link('See its calls').waitFor();
+
+    expect(new Set(agentReads.map(({ limit }) => limit))).toEqual(new Set(['20']));
+    expect(new Set(toolReads.map(({ connector }) => connector))).toEqual(new Set(['server-10']));
+    expect(visitor.faults).toEqual([]);
+  });
+
+  test('the closest agents come in pages, by a cursor of their own', async () => {
+    const closest = '/api/agents?search=agent-1&order=closest&limit=2';
+    const { next_cursor: cursor } = await sluice.admin.get(closest);
+    const { items } = await sluice.admin.get(`${closest}&cursor=${cursor}`);
+    expect(items.map(({ name }) => name)).toEqual(['agent-11', 'agent-12']);
+    const { next_cursor: ofNewest } = await sluice.admin.get('/api/agents?limit=2');
+    expect((await sluice.admin.request('GET', `${closest}&cursor=${ofNewest}`)).status).toBe(400);
+  });
+
+  test('a tool is tried as the agent that is typed, and never as someone else’s own', async () => {
+    const member = await addPerson(sluice, { team: 'team-5' });
+    const theirs = { name: 'a-personal-agent', team: 'team-5', owner: 'me', policy: ['*'] };
+    await member.admin.post('/api/agents', theirs);
+    await using visitor = await openAsOwner();
+    const reads = readsOf(visitor, '/api/agents');
+    await visitor.goto('/tools/server-5/look_up_1');
+    const field = visitor.field('As the agent');
+    expect(await field.inputValue()).toBe('agent-5');
+    await field.click();
+    await visitor.getByRole('option', { name: 'agent-0 Not granted' }).waitFor();
+    await expectSound(visitor, 'agents to try');
+    await field.fill('a-personal');
+    await visitor.shows('No agent has that name.');
+
+    await field.fill('agent-65');
+    await field.blur();
+    await visitor.button('Call tool').click();
+    await visitor.field('Outcome').getByText('Succeeded').waitFor();
+    expect((await sluice.admin.get('/api/requests?limit=1')).items[0].agent).toBe('agent-65');
+    expect(Math.max(...reads.map(({ limit }) => limit))).toBe(20);
+    expect(visitor.faults).toEqual([]);
+  });
+
+  test('a search of spend covers a team’s agents, and says where nothing matches', async () => {
+    await page.goto('/spend?q=team-42');
+    await page.link('Team 42').waitFor();
+    await page.shows('No tool matches.');
+    const agents = page.getByRole('table', { name: 'Spend by agent' }).getByRole('link');
+    await expect.poll(() => agents.allInnerTexts()).toEqual(['agent-102', 'agent-42']);
+    await expectSound(page, 'spend search');
+  });
+
+  test.each([
+    ['/requests?outcome=rejected', 'Outcome'],
+    ['/overview?period=7d', 'Period'],
+    ['/trail?via=console', 'Through'],
+  ])('on a phone, the filters of %s are folded and counted', async (path, field) => {
+    await using phone = await openAsOwner({ viewport: { width: 375, height: 740 } });
+    await phone.goto(path);
+    await phone.button('Filters (1)').waitFor();
+    expect(await phone.field(field).isVisible()).toBe(false);
+    await phone.button('Filters (1)').click();
+    expect(path).toContain(`=${await phone.field(field).inputValue()}`);
+    expect(await phone.field(field).isVisible()).toBe(true);
+  });
+
+  test('a connector names a few of its agents at first', async () => {
+    const fields = { team: 'team-7', policy: ['*'] };
+    for (let n = 0; n < 10; n++)
+      await sluice.admin.post('/api/agents', { name: `more-${n}`, ...fields });
+    await page.goto('/connectors/server-7');
+    const agents = page.getByRole('main').locator('a[href^="/agents/"]');
+    await expect.poll(() => agents.count()).toBe(12);
+    await page.button('3 more').click();
+    await expect.poll(() => agents.count()).toBe(15);
+  });
+
   test('a tool that no team has says so', async () => {
     await page.goto('/tools/unused/look_up_1');
     await page.shows('Not enabled in any team.');
@@ -120,6 +237,9 @@ describe('in a large organization', () => {
     ['/connectors', 'server-42', 'server-199'],
     ['/people', 'person-7@', 'person-8@'],
     ['/rules', 'brief-99', 'secrets'],
+    ['/spend', 'agent-117', 'agent-100'],
+    ['/spend', 'TEAM 42', 'Team 10'],
+    ['/spend', 'server-42/update_', 'server-0/'],
     ['/teams', 'Team 17', 'Team 59'],
     ['/tool-sets', 'Set 29', 'Set 10'],
   ])('a search of %s can be shared', async (path, wanted, other) => {
@@ -157,9 +277,7 @@ describe('in a large organization', () => {
   });
 
   test('the first load is under 200 KB of script, as it is sent', async () => {
-    await using visitor = await openPage(browser, sluice, {
-      storageState: await page.context().storageState(),
-    });
+    await using visitor = await openAsOwner();
     await visitor.goto('/');
     await visitor.shows('Needs attention');
     const bytes = await visitor.evaluate(() =>
@@ -168,7 +286,7 @@ describe('in a large organization', () => {
         .filter(({ name }) => name.endsWith('.js'))
         .reduce((sum, script) => sum + script.encodedBodySize, 0),
     );
-    if (process.env.SLUICE_TEST_SCREENSHOTS) console.log(`First load: ${bytes} bytes`);
+    console.log(`First load: ${bytes} bytes of script`);
     expect(bytes).toBeGreaterThan(0);
     expect(bytes).toBeLessThan(200_000);
   });

@@ -35,6 +35,10 @@ test(
     await page.shows('No calls in this period');
 
     await addADayOfCalls();
+    await page.reload();
+    const waits = page.getByRole('figure').filter({ hasText: 'Approval wait' });
+    expect(await waits.innerText()).toMatch(/^Approval wait\s+–\s+None in this period$/);
+
     const { upstream, name, call } = await connect({
       tools: [readTool('look'), actionTool('send')],
     });

@@ -162,7 +162,8 @@ describe('with a file', () => {
 
   test('the access check keeps its question in the address, and follows a fix', async () => {
     await page.goto('/access');
-    await page.field('Agent').selectOption('billing');
+    await page.field('Agent').click();
+    await page.getByRole('option', { name: /^billing/ }).click();
     await page.waitForURL(/agent=billing/);
     await page.field('Connector').selectOption('crm');
     await page.field('Tool').selectOption('lookup-customer');

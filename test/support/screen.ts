@@ -1,4 +1,4 @@
-// Set SLUICE_TEST_SCREENSHOTS=1 to leave a picture of each screen in test/screenshots.
+// Set SLUICE_TEST_SCREENSHOTS=1 to leave pictures of each screen in test/screenshots.
 import { AxeBuilder } from '@axe-core/playwright';
 import { expect } from 'vitest';
 
@@ -10,6 +10,15 @@ function sidewaysScrollers() {
   return [document.documentElement, ...document.querySelectorAll('dialog[open]'), ...boxes]
     .filter((box) => box.scrollWidth > box.clientWidth)
     .map((box) => box.firstElementChild.ariaLabel ?? box.localName);
+}
+
+/** One in each scheme. The page is left in `scheme`. */
+async function savePictures(page, name, scheme) {
+  const file = `${name.replace(/\W+/g, '-').slice(0, 30)}-${page.viewportSize().width}`;
+  for (const colorScheme of [scheme === 'dark' ? 'light' : 'dark', scheme]) {
+    await page.emulateMedia({ colorScheme });
+    await page.screenshot({ path: `test/screenshots/${file}-${colorScheme}.png`, fullPage: true });
+  }
 }
 
 /**
@@ -31,12 +40,7 @@ export async function faultsOnScreen(page, name, axeIn = ['dark', 'light']) {
         note(`${id} at ${nodes[0].html}`);
     }
     for (const box of await page.evaluate(sidewaysScrollers)) note(`${box} scrolls sideways`);
-    if (process.env.SLUICE_TEST_SCREENSHOTS) {
-      await page.screenshot({
-        path: `test/screenshots/${colorScheme}-${name.replace(/\W+/g, '-').slice(0, 30)}.png`,
-        fullPage: true,
-      });
-    }
+    if (process.env.SLUICE_TEST_SCREENSHOTS) await savePictures(page, name, colorScheme);
   }
   return faults;
 }

@@ -12,3 +12,16 @@ export function setAddressValue(name: string, value: string): void {
   else url.searchParams.delete(name);
   void goto(url, { replace: true, reset: false });
 }
+
+interface FieldProps {
+  value: string;
+  onchange: (event: { currentTarget: { value: string } }) => void;
+}
+
+/** Spread into a field, this ties it to the address. */
+export function addressField(name: string): FieldProps {
+  return {
+    value: addressValue(name),
+    onchange: (event) => setAddressValue(name, event.currentTarget.value.trim()),
+  };
+}

@@ -41,6 +41,11 @@ export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
+/** A line may break before or after these words, but not between them. */
+export function unbroken(words: string): string {
+  return words.replaceAll(' ', '\u00A0');
+}
+
 export function shortHash(hash: string): string {
   return hash.replace('sha256:', '').slice(0, 8);
 }

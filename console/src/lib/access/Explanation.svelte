@@ -63,7 +63,7 @@
       <a href={subjects[condition].href}>{subjects[condition].label}</a>
       <div class="words">
         <p>{detail}</p>
-        {#if grants.length > 0}
+        {#if grants.some((grant) => grant !== '*')}
           <p class="small muted">Through <code><Untrusted text={grants.join(', ')} /></code></p>
         {/if}
         {#if fix}

@@ -4,7 +4,7 @@
 
   const AT_FIRST = 12;
 
-  const { names, under, empty }: { names: string[]; under: string; empty: string } = $props();
+  const { names, under, empty }: { names: string[]; under: string; empty?: string } = $props();
   let showsAll = $state(false);
 </script>
 
@@ -16,7 +16,7 @@
   {/each}
   {#if names.length > AT_FIRST && !showsAll}
     <Button variant="ghost" onclick={() => (showsAll = true)}>
-      {names.length - AT_FIRST} more
+      {(names.length - AT_FIRST).toLocaleString('en')} more
     </Button>
   {/if}
 </div>

@@ -6,34 +6,50 @@
   const MODELS = ':models';
 
   let { resource = $bindable() }: { resource: string } = $props();
-  const tools = readAll('GET /api/tools');
-  const models = readAll('GET /api/models');
-
-  const byConnector = $derived(Map.groupBy(tools.data ?? [], ({ connector }) => connector));
   let picked = $state('');
   const source = $derived(
     resource.startsWith('model:') ? MODELS : (/^tool:([^/]+)/.exec(resource)?.[1] ?? picked),
   );
+
+  const connectors = readAll('GET /api/connectors', () => ({ query: { per_section: 0 } }));
+  const models = readAll('GET /api/models');
+  const tools = readAll('GET /api/tools', () => ({
+    query: { connector: source },
+    enabled: source !== '' && source !== MODELS,
+  }));
+
+  const names = $derived(connectors.data?.map(({ name }) => name).toSorted() ?? []);
   const choices = $derived(
     source === MODELS
       ? models.data?.map((model) => ({ resource: model.resource, name: model.id }))
-      : byConnector.get(source),
+      : tools.data,
   );
+  const areSourcesLoading = $derived(connectors.isLoading || models.isLoading);
+  const areChoicesLoading = $derived(source === MODELS ? models.isLoading : tools.isLoading);
 </script>
 
 <SelectField
   label="Connector"
-  error={(tools.error ?? models.error)?.message}
-  bind:value={() => source, (chosen: string) => ([picked, resource] = [chosen, ''])}
+  aria-busy={areSourcesLoading}
+  error={(connectors.error ?? models.error)?.message}
+  bind:value={
+    () => (areSourcesLoading ? '' : source), (chosen: string) => ([picked, resource] = [chosen, ''])
+  }
 >
-  <option value="">{tools.isPending ? 'Loading…' : 'Choose a connector'}</option>
+  <option value="">{areSourcesLoading ? 'Loading…' : 'Choose a connector'}</option>
   {#if models.data?.length}<option value={MODELS}>None: a model</option>{/if}
-  {#each byConnector.keys() as connector (connector)}
-    <option value={connector}>{connector}</option>
-  {/each}
+  {#each names as name (name)}<option value={name}>{name}</option>{/each}
 </SelectField>
-<SelectField label={source === MODELS ? 'Model' : 'Tool'} disabled={!choices} bind:value={resource}>
-  <option value="">Choose one</option>
+<SelectField
+  label={source === MODELS ? 'Model' : 'Tool'}
+  aria-busy={areChoicesLoading}
+  disabled={!choices?.length}
+  error={tools.error?.message}
+  bind:value={() => (choices ? resource : ''), (chosen: string) => (resource = chosen)}
+>
+  <option value="">
+    {areChoicesLoading ? 'Loading…' : choices?.length === 0 ? 'It has no tools' : 'Choose one'}
+  </option>
   {#each choices ?? [] as choice (choice.resource)}
     <option value={choice.resource}>{choice.name}</option>
   {/each}

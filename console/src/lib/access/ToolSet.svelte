@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Item } from '#lib/api/types.ts';
-  import { count } from '#lib/format.ts';
+  import { count, unbroken } from '#lib/format.ts';
   import { TOOL_STATES } from '#lib/labels.ts';
   import Badge from '#lib/ui/Badge.svelte';
   import CopyButton from '#lib/ui/CopyButton.svelte';
@@ -25,12 +25,17 @@
   const { toolSet, startsOpen }: Props = $props();
   let isOpen = $derived(startsOpen);
   const eligible = $derived(toolSet.tools.filter((tool) => tool.eligible).length);
+  const available = $derived(`${eligible} of ${count(toolSet.tools.length, 'tool')} available`);
 </script>
 
 <details bind:open={isOpen}>
   <summary>
     <strong>{toolSet.name}</strong>
-    <span class="small muted">{eligible} of {count(toolSet.tools.length, 'tool')} available</span>
+    {#if eligible < toolSet.tools.length}<Badge tone="warning" label={available} />{:else}<span
+        class="small muted"
+      >
+        {unbroken(available)}
+      </span>{/if}
   </summary>
   {#if isOpen}
     <section class="stack" aria-label={toolSet.name}>

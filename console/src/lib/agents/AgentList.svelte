@@ -21,9 +21,11 @@
     {#if items.length > 0}
       <Table label="Agents">
         {#snippet head()}
-          <th>Name</th><th>Team</th><th class="wide-only">Policy</th><th class="wide-only">
-            Key
-          </th><th class="wide-only"> Created </th>
+          <th>Name</th>
+          {#if !team}<th>Team</th>{/if}
+          <th class="wide-only">Policy</th>
+          <th class="wide-only">Key</th>
+          <th class="wide-only">Created</th>
         {/snippet}
         {#each items as agent (agent.name)}
           <tr>
@@ -32,7 +34,7 @@
               {#if agent.owner}<Badge hint={agent.owner_name ?? undefined}>Personal</Badge>{/if}
               {#if agent.source === 'file'}<Badge>From file</Badge>{/if}
             </td>
-            <td class="wraps">{agent.team}</td>
+            {#if !team}<td class="wraps">{agent.team}</td>{/if}
             <td class="wide-only"><GrantSummary grants={agent.policy} /></td>
             <td class="wide-only">
               {#if agent.client}<span class="muted">Signed in</span>{:else}<code class="muted">

@@ -95,6 +95,7 @@ happens to the list beside it.
 <style>
   h2 {
     font-size: 1.0625rem;
+    word-spacing: 0.08em;
     overflow-wrap: anywhere;
   }
   h2 span {

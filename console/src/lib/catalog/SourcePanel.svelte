@@ -65,6 +65,10 @@
 {/if}
 
 <style>
+  .panel > :global(section > :first-child) {
+    flex-wrap: nowrap;
+    align-items: start;
+  }
   .amount {
     position: relative;
     text-align: right;

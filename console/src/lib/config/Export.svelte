@@ -11,7 +11,7 @@
 <Section title="Export" description="The organization as a file. It names secrets, and holds none.">
   <label class="choice">
     <input type="checkbox" bind:checked={takesOver} />
-    Applying it takes over what was made in the console
+    Let the file take over what was made in the console
   </label>
   {#if query.error}
     <Notice tone="danger">{query.error.message}</Notice>

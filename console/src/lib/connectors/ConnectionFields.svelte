@@ -9,6 +9,7 @@
   import TextField from '#lib/ui/TextField.svelte';
   import type { ConnectionDraft } from './connection.ts';
   import HeaderFields from './HeaderFields.svelte';
+  import TimeoutField from './TimeoutField.svelte';
 
   const AUTH_KINDS = {
     none: { label: 'None' },
@@ -44,15 +45,7 @@
   <SelectField label="Transport" bind:value={draft.transport}>
     <Options labels={TRANSPORTS} />
   </SelectField>
-  <TextField
-    label="Time-out in seconds"
-    type="number"
-    required
-    min="0"
-    step="any"
-    error={error?.fields.timeout_s}
-    bind:value={draft.timeoutSeconds}
-  />
+  <TimeoutField bind:seconds={draft.timeoutSeconds} {error} />
 </div>
 {#if draft.auth === 'token'}
   <TextField

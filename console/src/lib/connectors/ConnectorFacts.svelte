@@ -1,4 +1,5 @@
 <script lang="ts">
+  import NameLinks from '#lib/access/NameLinks.svelte';
   import type { Connector } from '#lib/api/types.ts';
   import { SCOPES, TRANSPORTS } from '#lib/labels.ts';
   import WorkflowLink from '#lib/observe/WorkflowLink.svelte';
@@ -56,17 +57,13 @@
       </Fact>
     {/if}
     <Fact label="Used by">
-      <div class="row">
-        {#each connector.used_by as agent (agent)}
-          <a href="/agents/{agent}">{agent}</a>
-        {:else}
-          {#if connector.scope === 'personal'}<span>
-              No agent yet. Only its owner’s personal <a href="/agents">agents</a> can.
-            </span>{:else}<span>
-              No agent yet. Add it to the allowance of a <a href="/teams">team</a>.
-            </span>{/if}
-        {/each}
-      </div>
+      {#if connector.used_by.length > 0}
+        <NameLinks names={connector.used_by} under="/agents" />
+      {:else if connector.scope === 'personal'}
+        No agent yet. Only its owner’s personal <a href="/agents">agents</a> can.
+      {:else}
+        No agent yet. Add it to the allowance of a <a href="/teams">team</a>.
+      {/if}
     </Fact>
     <WorkflowLink kind="connector" id={connector.name} />
     <Instructions text={connector.instructions.approved} />

@@ -17,11 +17,11 @@
   {#snippet children(part)}
     <Table {label}>
       {#snippet head()}
-        <th>Name</th><th>Status</th><th>Tools</th><th class="wide-only">Scope</th><th
-          class="wide-only"
-        >
-          Server
-        </th>
+        <th>Name</th>
+        <th class="wide-only">Status</th>
+        <th>Tools</th>
+        <th class="wide-only">Scope</th>
+        <th class="wide-only">Server</th>
       {/snippet}
       {#each part as connector (connector.name)}
         <tr>
@@ -35,10 +35,11 @@
                 <strong>{connector.name}</strong>
               {/if}
             </div>
+            <div class="narrow-only status"><Badge {...connectorStatus(connector)} /></div>
           </td>
-          <td><Badge {...connectorStatus(connector)} /></td>
+          <td class="wide-only"><Badge {...connectorStatus(connector)} /></td>
           <td>
-            <div class="row tight">
+            <div class="row tight tools">
               <ToolNames connector={connector.name} tools={connector.eligible_tools} />
               {#if connector.tools_to_review > 0}<Badge tone="warning">
                   {connector.tools_to_review} to review
@@ -60,5 +61,12 @@
     display: flex;
     align-items: center;
     gap: 0.5rem;
+  }
+  .status {
+    margin: 0.125rem 0 0 2rem;
+  }
+  /* The button's words line up with the column's heading. */
+  .tools > :global(button) {
+    margin: -0.25rem 0 -0.25rem -0.8125rem;
   }
 </style>

@@ -74,6 +74,7 @@
 
 <style>
   a {
+    flex-wrap: nowrap;
     overflow-wrap: anywhere;
   }
   a:not(:hover) {

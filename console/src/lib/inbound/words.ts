@@ -10,7 +10,7 @@ export function destinationOf(redirectUri: string): string {
 const FAULTS = new Map(
   Object.entries({
     stale:
-      'This request was answered already, is over 30 minutes old, or began in another browser.',
+      'This request was answered already, is over 30 minutes old, or began in another browser. Begin again in your client.',
     invalid_client:
       'Sluice does not know this client, or could not read its metadata document. Remove Sluice from the client and add it again.',
     invalid_redirect_uri: 'The client asked to return to an address that it has not registered.',

@@ -1,5 +1,5 @@
 import type { Body, Reply } from '../api/types.ts';
-import { cost } from '../format.ts';
+import { cost, unbroken } from '../format.ts';
 import { MICROS } from '../spend/limits.ts';
 
 export type Model = Reply<'GET /api/models/{id}'>;
@@ -50,5 +50,7 @@ export function settingsOf(draft: ModelDraft): Omit<Body<'POST /api/models'>, 'i
 }
 
 export function priceOf({ micros_per_million_tokens: prices }: Model): string {
-  return prices ? `${cost(prices.input)} in, ${cost(prices.output)} out` : 'No price';
+  return prices
+    ? [`${cost(prices.input)} in`, `${cost(prices.output)} out`].map(unbroken).join(', ')
+    : 'No price';
 }

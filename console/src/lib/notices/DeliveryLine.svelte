@@ -32,3 +32,10 @@
 {:else if state.hint}
   <p class="small muted">{state.hint}</p>
 {/if}
+
+<style>
+  .row {
+    --gap: 0.125rem 0.5rem;
+    align-items: baseline;
+  }
+</style>

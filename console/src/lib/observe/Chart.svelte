@@ -15,6 +15,8 @@
   const peak = $derived(
     overview.points.toSorted((a, b) => (main.of(b) ?? 0) - (main.of(a) ?? 0))[0],
   );
+  const hasPlot = $derived(peak && main.of(peak));
+  const listed = $derived(hasPlot ? measure.series : [main]);
 
   function draw(box: HTMLElement) {
     // Its colours are read once, so it is drawn again when they change.
@@ -37,17 +39,17 @@
       {#if point}<span>{stepName(point.at, overview.step_s)}</span>{/if}
     </span>
     <span class="row values">
-      {#each measure.series as series, index (series.label)}
+      {#each listed as series, index (series.label)}
         <span data-tone={series.tone}>
           <strong class={{ main: index === 0 }}>{shown(measure, figures, series)}</strong>
-          {#if measure.series.length > 1}
+          {#if listed.length > 1}
             <span class={['key small muted', { dashed: index > 0 }]}>{series.label}</span>
           {/if}
         </span>
       {/each}
     </span>
   </figcaption>
-  {#if peak && main.of(peak)}
+  {#if peak && hasPlot}
     <div
       class="plot"
       role="img"
@@ -64,10 +66,11 @@
 
 <style>
   figure {
-    margin: 0;
+    /* Charts side by side stay level, though one's figures take two lines. */
+    align-content: space-between;
   }
   .values {
-    --gap: 0 1rem;
+    --gap: 0 0.75rem;
     align-items: baseline;
     font-variant-numeric: tabular-nums;
   }

@@ -90,7 +90,7 @@
     color: inherit;
     font: inherit;
   }
-  td {
+  td + td {
     font-variant-numeric: tabular-nums;
   }
   .above {

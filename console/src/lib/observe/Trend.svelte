@@ -11,7 +11,7 @@
 </script>
 
 <svg viewBox="0 0 {calls.length} 20" preserveAspectRatio="none" aria-hidden="true">
-  <path d={bars(calls)} fill="var(--line-strong)" />
+  <path d={bars(calls)} fill="var(--muted)" opacity="0.55" />
   <path d={bars(errors)} fill="var(--danger)" />
 </svg>
 

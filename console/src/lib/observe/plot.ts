@@ -4,6 +4,8 @@ import { type Measure, type Overview, stepName } from './figures.ts';
 
 const HEIGHT = 150;
 const FONT = '11px "Inter Variable", system-ui, sans-serif';
+const HAS_12_HOURS = new Intl.DateTimeFormat(undefined, { hour: 'numeric' }).resolvedOptions()
+  .hour12;
 const WHOLE_STEPS = Array.from({ length: 39 }, (_, index) => {
   return ([1, 2, 5][index % 3] ?? 1) * 10 ** Math.floor(index / 3);
 });
@@ -31,7 +33,7 @@ export function plot(
     width: box.clientWidth,
     height: HEIGHT,
     ms: 1,
-    padding: [8, 12, 0, 0],
+    padding: [14, 14, 0, 0],
     legend: { show: false },
     cursor: { y: false, drag: { x: true, y: false, setScale: false, dist: 8 } },
     ...(isDaily && { tzDate: (ms) => uPlot.tzDate(new Date(ms), 'Etc/UTC') }),
@@ -42,8 +44,9 @@ export function plot(
     axes: [
       {
         ...axis,
-        size: 24,
-        space: 70,
+        size: 26,
+        gap: 12,
+        space: 60,
         grid: { show: false },
         values: (_, ticks) => ticks.map((ms) => tickName(ms, step, spansDays)),
       },
@@ -51,9 +54,10 @@ export function plot(
         ...axis,
         grid: line,
         space: 32,
-        size: (_, labels) => 14 + 6.5 * Math.max(4, ...(labels ?? []).map(({ length }) => length)),
+        gap: 8,
+        size: (_, labels) => 16 + 6.5 * Math.max(4, ...(labels ?? []).map(({ length }) => length)),
         ...(isAmount && { incrs: WHOLE_STEPS }),
-        values: (_, ticks) => ticks.map(measure.format),
+        values: (_, ticks) => ticks.map((tick) => (tick === 0 ? '0' : measure.format(tick))),
       },
     ],
     series: [
@@ -95,9 +99,14 @@ export function plot(
 function tickName(ms: number, step: number, spansDays: boolean): string {
   const at = new Date(ms);
   if (step >= 86_400) return stepName(at.toISOString(), step);
-  return spansDays && at.getHours() === 0
-    ? at.toLocaleDateString(undefined, { month: 'short', day: 'numeric' })
-    : at.toLocaleTimeString(undefined, { timeStyle: 'short' });
+  if (spansDays && at.getHours() === 0)
+    return at.toLocaleDateString(undefined, { month: 'short', day: 'numeric' });
+  // "4 PM" is as clear as "4:00 PM", but "16" alone is no time.
+  const needsMinutes = !HAS_12_HOURS || at.getMinutes() > 0;
+  return at.toLocaleTimeString(
+    undefined,
+    needsMinutes ? { timeStyle: 'short' } : { hour: 'numeric' },
+  );
 }
 
 /** A canvas knows neither variables nor `light-dark()`, so an element resolves them. */

@@ -1,34 +1,16 @@
 <!-- @component Jumps to any page, connector, tool, agent, team, model or person by its name. -->
 <script lang="ts">
+  import { ActiveOption } from '#lib/ui/active-option.svelte.ts';
   import Dialog from '#lib/ui/Dialog.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
   import { findPlaces } from './places.svelte.ts';
 
-  const STEPS: Partial<Record<string, number>> = { ArrowDown: 1, ArrowUp: -1 };
-
   const { onclose }: { onclose: () => void } = $props();
   const id = $props.id();
   let search = $state('');
-  // By address, so that the choice stays put when more results arrive.
-  let chosen = $state<string>();
   const places = findPlaces(() => search);
   const found = $derived(places.found);
-  const active = $derived(
-    Math.max(
-      0,
-      found.findIndex(({ href }) => href === chosen),
-    ),
-  );
-  const option = () => document.getElementById(`${id}-${active}`);
-
-  function onkeydown(event: KeyboardEvent) {
-    const step = STEPS[event.key];
-    if (event.isComposing || (!step && event.key !== 'Enter')) return;
-    event.preventDefault();
-    if (!step) return option()?.click();
-    chosen = found.at((active + step) % found.length)?.href;
-    option()?.scrollIntoView({ block: 'nearest' });
-  }
+  const active = new ActiveOption(id, () => found.map(({ href }) => href));
 </script>
 
 <Dialog title="Go to" wide {onclose}>
@@ -37,27 +19,19 @@
     aria-label="Name of a page, connector, tool or agent"
     aria-controls={id}
     aria-expanded={found.length > 0}
-    aria-activedescendant={found.length > 0 ? `${id}-${active}` : undefined}
+    aria-activedescendant={active.id}
     placeholder="A page, connector, tool, agent, team or person"
     autocomplete="off"
     autocapitalize="off"
     spellcheck="false"
     bind:value={search}
-    oninput={() => (chosen = undefined)}
-    {onkeydown}
+    oninput={() => (active.key = undefined)}
+    onkeydown={active.onkeydown}
   />
   {#if found.length > 0}
     <div {id} role="listbox" aria-label="Places">
       {#each found as place, index (place.href)}
-        <a
-          id="{id}-{index}"
-          role="option"
-          aria-selected={index === active}
-          tabindex="-1"
-          href={place.href}
-          onclick={() => setTimeout(onclose)}
-          onpointermove={() => (chosen = place.href)}
-        >
+        <a {...active.attributesOf(index)} href={place.href} onclick={() => setTimeout(onclose)}>
           <place.icon />
           <span class="name">
             <Untrusted text={place.label} /> <span class="small muted">{place.note}</span>

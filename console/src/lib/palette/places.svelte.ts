@@ -32,8 +32,8 @@ function rankOf({ label }: Place, search: string): number {
 export function findPlaces(typed: () => string): { found: Place[]; isReading: boolean } {
   const search = $derived(typed().trim().toLowerCase());
   const listing = () => ({ enabled: can('catalog.read') });
-  const searching = (isAllowed: boolean) => ({
-    query: { search: search.slice(0, LONGEST_SEARCH), limit: 100 },
+  const searching = (isAllowed: boolean, order?: 'closest') => ({
+    query: { search: search.slice(0, LONGEST_SEARCH), limit: 100, order },
     enabled: isAllowed && search !== '',
     keepsLast: true,
   });
@@ -43,7 +43,7 @@ export function findPlaces(typed: () => string): { found: Place[]; isReading: bo
   }));
   const teams = readAll('GET /api/teams', listing);
   const models = readAll('GET /api/models', listing);
-  const agents = read('GET /api/agents', () => searching(canAnywhere('agents.manage')));
+  const agents = read('GET /api/agents', () => searching(canAnywhere('agents.manage'), 'closest'));
   const people = read('GET /api/people', () => searching(can('people.manage')));
 
   const pages = openPages().map(({ label, href, icon }) => ({ kind: 'Page', label, href, icon }));

@@ -50,7 +50,7 @@
         <Button
           variant="ghost"
           icon={X}
-          aria-label="Take out of {name}"
+          aria-label="Remove from {name}"
           onclick={() => standing.teams.splice(index, 1)}
         />
       </div>

@@ -34,7 +34,7 @@
     editing = { name, email, membership: { team, role, permissions: [...permissions] } };
   }
 
-  const takeOut = (person: string) =>
+  const remove = (person: string) =>
     api('DELETE /api/teams/{id}/members/{person}', { params: { id: team, person } });
 </script>
 
@@ -68,9 +68,9 @@
               <div class="row">
                 <Button aria-label="Edit {member.name}" onclick={() => open(member)}>Edit</Button>
                 <ConfirmButton
-                  label="Take out"
-                  question="Take {member.name} out of the team?"
-                  onconfirm={() => takeOut(member.id)}
+                  label="Remove"
+                  question="Remove {member.name} from the team?"
+                  onconfirm={() => remove(member.id)}
                 >
                   Their personal agents in this team are revoked.
                 </ConfirmButton>

@@ -1,8 +1,7 @@
 <script lang="ts">
-  import ListFilter from '@lucide/svelte/icons/list-filter';
-  import { addressValue, setAddressValue } from '#lib/address.ts';
+  import { addressField } from '#lib/address.ts';
   import { OUTCOMES } from '#lib/labels.ts';
-  import Button from '#lib/ui/Button.svelte';
+  import Filters from '#lib/ui/Filters.svelte';
   import Options from '#lib/ui/Options.svelte';
   import SelectField from '#lib/ui/SelectField.svelte';
   import TextField from '#lib/ui/TextField.svelte';
@@ -11,46 +10,18 @@
 
   /** The overview has every outcome, and always a period. */
   const { forOverview = false }: { forOverview?: boolean } = $props();
-
-  let isUnfolded = $state(false);
-  const inUse = $derived(Object.values(filtersInAddress()).filter(Boolean).length);
-
-  const filter = (name: string) => ({
-    value: addressValue(name),
-    onchange: (event: { currentTarget: { value: string } }) =>
-      setAddressValue(name, event.currentTarget.value.trim()),
-  });
 </script>
 
-<div class="narrow-only">
-  <Button icon={ListFilter} aria-expanded={isUnfolded} onclick={() => (isUnfolded = !isUnfolded)}>
-    Filters{inUse > 0 ? ` (${inUse})` : ''}
-  </Button>
-</div>
-<search class={['small', { folded: !isUnfolded }]}>
-  <TextField label="Agent" placeholder="Any" {...filter('agent')} />
-  <TextField label="Team" placeholder="Any" {...filter('team')} />
-  <TextField label="Connector" placeholder="Any" {...filter('connector')} />
-  <TextField label="Resource" placeholder="connector/tool" {...filter('resource')} />
+<Filters values={Object.values(filtersInAddress())}>
+  <TextField label="Agent" placeholder="Any" {...addressField('agent')} />
+  <TextField label="Team" placeholder="Any" {...addressField('team')} />
+  <TextField label="Connector" placeholder="Any" {...addressField('connector')} />
+  <TextField label="Resource" placeholder="connector/tool" {...addressField('resource')} />
   {#if !forOverview}
-    <SelectField label="Outcome" {...filter('outcome')}>
+    <SelectField label="Outcome" {...addressField('outcome')}>
       <option value="">Any</option><Options labels={OUTCOMES} />
     </SelectField>
-    <TextField label="Code" placeholder="Any" {...filter('error_code')} />
+    <TextField label="Code" placeholder="Any" {...addressField('error_code')} />
   {/if}
   <PeriodFields fallback={forOverview ? '24h' : ''} />
-</search>
-
-<style>
-  search {
-    display: grid;
-    grid-template-columns: repeat(auto-fit, minmax(7.5rem, 1fr));
-    gap: 0.75rem;
-  }
-
-  @media (width < 48rem) {
-    .folded {
-      display: none;
-    }
-  }
-</style>
+</Filters>

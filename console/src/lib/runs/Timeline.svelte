@@ -35,8 +35,8 @@
     {const span = $derived(spanOf([step]))}
     <li>
       <div class={['words', !isRound(step) && 'nested']}>
+        <Glyph />
         <div class="row tight">
-          <Glyph />
           <a href="/requests/{step.id}"><Untrusted text={nameOf(step)} /></a>
           <Badge {...OUTCOMES[step.outcome]} />
           {#if step.error_code}<code class="small muted">{step.error_code}</code>{/if}
@@ -70,8 +70,14 @@
     padding: 0.625rem 1.125rem;
   }
   .words {
-    min-width: 0;
+    display: grid;
+    grid-template-columns: auto minmax(0, 1fr);
+    column-gap: 0.375rem;
     overflow-wrap: anywhere;
+  }
+  .words > :global(svg) {
+    grid-row: span 2;
+    margin-top: 0.15rem;
   }
   .nested {
     padding-left: 1.375rem;

@@ -35,7 +35,7 @@
 </script>
 
 <FormDialog title="Edit {connector.name}" wide action={save} {onclose}>
-  <PackageFields bind:draft />
+  <PackageFields bind:draft error={save.error} />
   {#if restarts && save.pending}
     <Progress sandbox={sandbox.data?.state === 'running' ? undefined : sandbox.data} />
   {:else if restarts}

@@ -1,6 +1,8 @@
 <script lang="ts">
   import { untrack } from 'svelte';
+  import type { ApiError } from '#lib/api/client.ts';
   import HeaderFields from '#lib/connectors/HeaderFields.svelte';
+  import TimeoutField from '#lib/connectors/TimeoutField.svelte';
   import Field from '#lib/ui/Field.svelte';
   import Options from '#lib/ui/Options.svelte';
   import SelectField from '#lib/ui/SelectField.svelte';
@@ -14,7 +16,7 @@
     image: { label: 'Container image', example: 'example/server@sha256:…' },
   };
 
-  let { draft = $bindable() }: { draft: PackageDraft } = $props();
+  let { draft = $bindable(), error }: { draft: PackageDraft; error?: ApiError } = $props();
   const isImage = $derived(draft.runner === 'image');
   const idleChoices = new Set([
     null,
@@ -43,7 +45,7 @@
     />
   {/if}
 </div>
-<Field label="Arguments (optional)" hint="One a line, with no quotes. No shell reads them.">
+<Field label="Arguments (optional)" hint="One on each line, with no quotes. No shell reads them.">
   {#snippet children(control)}
     <textarea {...control} rows="2" spellcheck="false" autocapitalize="off" bind:value={draft.args}
     ></textarea>
@@ -68,12 +70,5 @@
         {idleLabel(seconds)}
       </option>{/each}
   </SelectField>
-  <TextField
-    label="Time-out in seconds"
-    type="number"
-    required
-    min="0"
-    step="any"
-    bind:value={draft.timeoutSeconds}
-  />
+  <TimeoutField bind:seconds={draft.timeoutSeconds} {error} />
 </div>

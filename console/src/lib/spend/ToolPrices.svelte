@@ -10,14 +10,18 @@
   import Untrusted from '#lib/ui/Untrusted.svelte';
   import { rate } from './limits.ts';
 
-  const query = readPages('GET /api/spend/tools', () => ({ query: { limit: 25 } }));
+  const { search }: { search: string } = $props();
+  const query = readPages('GET /api/spend/tools', () => ({
+    query: { search, limit: 25 },
+    keepsLast: true,
+  }));
   const summary = read('GET /api/spend/tools', () => ({ query: { limit: 1 } }));
   const unpriced = $derived(summary.data?.unpriced ?? 0);
 </script>
 
 <Section
   title="Tool prices and limits"
-  description="They come from the organization’s file. A tool’s limit holds for each agent apart."
+  description="They come from the organization’s file. A tool’s limit counts each agent separately."
 >
   <Loaded {query}>
     {#snippet children({ items })}
@@ -38,6 +42,8 @@
           {/each}
         </Table>
         <LoadMore {query} />
+      {:else if search || query.isPlaceholderData}
+        <p class="panel padded muted">No tool matches.</p>
       {:else}
         <EmptyState
           title="No tool has a price yet"

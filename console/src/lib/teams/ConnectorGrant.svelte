@@ -5,6 +5,7 @@
   import Button from '#lib/ui/Button.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
   import { type Offer, oneTool, wholeConnector } from './grants.ts';
+  import GrantTick from './GrantTick.svelte';
 
   interface Props {
     offer: Offer;
@@ -17,28 +18,23 @@
   const { connector, tools } = $derived(offer);
   const isWhole = $derived(granted.has(wholeConnector(connector)));
   const ticked = $derived(tools.filter((tool) => granted.has(oneTool(connector, tool))).length);
+  const note = $derived.by(() => {
+    if (isWhole) return 'All its tools, also those approved later';
+    const all = count(tools.length, 'tool');
+    return ticked === 0 ? `Not enabled · ${all}` : `${ticked} of ${all}`;
+  });
   let isOpen = $derived(!matches(search, connector));
 </script>
 
 <div class="head">
-  <div class="row">
-    <label class="choice">
-      <input
-        type="checkbox"
-        checked={isWhole}
-        indeterminate={!isWhole && ticked > 0}
-        onchange={(event) => ontoggle(wholeConnector(connector), event.currentTarget.checked)}
-      />
-      <strong>{connector}</strong>
-    </label>
-    <span class="small muted">
-      {isWhole
-        ? 'All its tools, also those approved later'
-        : ticked === 0
-          ? `Not enabled · ${count(tools.length, 'tool')}`
-          : `${ticked} of ${count(tools.length, 'tool')}`}
-    </span>
-  </div>
+  <GrantTick
+    name={connector}
+    {note}
+    resource={wholeConnector(connector)}
+    isPartial={!isWhole && ticked > 0}
+    {granted}
+    {ontoggle}
+  />
   <Button
     variant="ghost"
     icon={isOpen ? ChevronDown : ChevronRight}
@@ -73,10 +69,9 @@
     display: grid;
     grid-template-columns: minmax(0, 1fr) auto;
     align-items: center;
-    margin-block: -0.25rem;
   }
-  .row {
-    --gap: 0 0.5rem;
+  .head > :global(button) {
+    margin: -0.25rem -0.5rem -0.25rem 0;
   }
   .tools {
     display: grid;

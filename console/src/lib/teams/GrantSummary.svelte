@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { count } from '#lib/format.ts';
+  import { count, unbroken } from '#lib/format.ts';
 
   const { grants }: { grants: string[] } = $props();
   const kinds = $derived(
@@ -10,5 +10,14 @@
 {#if grants.includes('*')}
   All that its team is allowed
 {:else}
-  {[...kinds].map(([kind, entries]) => count(entries.length, kind)).join(', ') || 'Nothing'}
+  <span>
+    {[...kinds].map(([kind, entries]) => unbroken(count(entries.length, kind))).join(', ') ||
+      'Nothing'}
+  </span>
 {/if}
+
+<style>
+  span {
+    overflow-wrap: normal;
+  }
+</style>

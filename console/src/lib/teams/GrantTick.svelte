@@ -5,11 +5,13 @@
     name: string;
     note: string;
     resource: string;
+    /** Some of what it covers is granted. */
+    isPartial?: boolean;
     granted: Set<string>;
     ontoggle: (resource: string, isGranted: boolean) => void;
   }
 
-  const { name, note, resource, granted, ontoggle }: Props = $props();
+  const { name, note, resource, isPartial, granted, ontoggle }: Props = $props();
 </script>
 
 <div class="row">
@@ -17,6 +19,7 @@
     <input
       type="checkbox"
       checked={granted.has(resource)}
+      indeterminate={isPartial}
       onchange={(event) => ontoggle(resource, event.currentTarget.checked)}
     />
     <strong><Untrusted text={name} /></strong>
@@ -27,5 +30,10 @@
 <style>
   .row {
     --gap: 0 0.5rem;
+    /* A note that wraps lines up with the name, and not with the box. */
+    padding-left: 1.5rem;
+  }
+  label {
+    margin-left: -1.5rem;
   }
 </style>

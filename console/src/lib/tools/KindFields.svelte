@@ -43,7 +43,7 @@
 <style>
   div {
     display: grid;
-    flex: 0 1 25rem;
+    flex: 0 1 26rem;
     grid-template-columns: 3fr 4fr 5fr;
     gap: 0.375rem;
   }

@@ -132,4 +132,10 @@
   .actions > :global(:last-child) {
     grid-column: 2;
   }
+  @media (width < 48rem) {
+    .actions:has(> :global(:only-child)) {
+      display: block;
+      margin-inline: auto -0.5rem;
+    }
+  }
 </style>

@@ -82,5 +82,8 @@
       grid-column: 2;
       text-align: left;
     }
+    .who > .muted::before {
+      content: '· ';
+    }
   }
 </style>

@@ -3,16 +3,15 @@
   import { goto } from '$app/navigation';
   import { onDestroy, untrack } from 'svelte';
   import { addressValue } from '#lib/address.ts';
+  import AgentPicker from '#lib/agents/AgentPicker.svelte';
   import { Action } from '#lib/api/action.svelte.ts';
   import { api, ApiError } from '#lib/api/client.ts';
-  import { readAll } from '#lib/api/queries.ts';
+  import { read } from '#lib/api/queries.ts';
   import type { Reply } from '#lib/api/types.ts';
-  import { signedInPerson } from '#lib/session.ts';
   import Button from '#lib/ui/Button.svelte';
   import Form from '#lib/ui/Form.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
   import Section from '#lib/ui/Section.svelte';
-  import SelectField from '#lib/ui/SelectField.svelte';
   import ArgumentInputs from './ArgumentInputs.svelte';
   import AwaitedOutcome from './AwaitedOutcome.svelte';
   import { ArgumentsDraft } from './draft.svelte.ts';
@@ -27,22 +26,12 @@
 
   const { tool }: { tool: Reply<'GET /api/tools/{connector}/{tool}'> } = $props();
   const draft = new ArgumentsDraft(untrack(() => tool.input_schema));
-  const agents = readAll('GET /api/agents');
+  const agents = read('GET /api/agents', () => ({ query: { may_try: 'true', limit: 1 } }));
 
   const verdicts = $derived(new Map(tool.agents.map(({ name, verdict }) => [name, verdict])));
-  // Someone else's personal agent acts as them.
-  const names = $derived(
-    (agents.data ?? [])
-      .filter(({ owner }) => owner === null || owner === signedInPerson()?.id)
-      .map(({ name }) => name)
-      .toSorted(),
-  );
-  const groups = $derived({
-    'Granted this tool': names.filter((name) => verdicts.has(name)),
-    'Not granted': names.filter((name) => !verdicts.has(name)),
-  });
-  let chosen = $state(addressValue('agent'));
-  const agent = $derived(names.includes(chosen) ? chosen : (Object.values(groups).flat()[0] ?? ''));
+  const granted = $derived(tool.agents.filter(({ may_try }) => may_try));
+  let chosen = $state(addressValue('agent') || undefined);
+  const agent = $derived(chosen ?? (granted[0] ?? agents.data?.items[0])?.name ?? '');
   const verdict = $derived(verdicts.get(agent) ?? 'ungranted');
   const actsAtOnce = $derived(tool.classification === 'action' && verdict === 'allow');
 
@@ -85,7 +74,7 @@
   description="A real call, under the agent’s grants, limits, rules and approvals. Its record names you."
 >
   <Loaded query={agents}>
-    {#if names.length === 0}
+    {#if agents.data?.total === 0}
       <div class="panel padded row spread">
         <span class="muted">A tool is tried as an agent, and you have none yet.</span>
         <Button href="/add-agent">New agent</Button>
@@ -94,19 +83,12 @@
       <div class="panel halves">
         <div class="padded">
           <Form action={call} submit="Call tool" unsaved={false} ondone={showOutcome}>
-            <SelectField
+            <AgentPicker
               label="As the agent"
-              hint={PROSPECTS[verdict]}
-              bind:value={() => agent, (name: string) => (chosen = name)}
-            >
-              {#each Object.entries(groups) as [label, members] (label)}
-                {#if members.length > 0}
-                  <optgroup {label}>
-                    {#each members as name (name)}<option value={name}>{name}</option>{/each}
-                  </optgroup>
-                {/if}
-              {/each}
-            </SelectField>
+              hint={agent && PROSPECTS[verdict]}
+              {granted}
+              bind:value={() => agent, (name) => (chosen = name)}
+            />
             <ArgumentInputs {draft} />
             {#if actsAtOnce}
               <label class="choice">

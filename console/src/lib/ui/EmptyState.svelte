@@ -36,6 +36,7 @@
   }
   p {
     max-width: 28rem;
+    text-wrap-style: balance;
   }
   .row:has(:global(*)) {
     margin-top: 0.75rem;

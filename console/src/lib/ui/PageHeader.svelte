@@ -47,6 +47,9 @@
     flex: 1 1 20rem;
     min-width: 0;
   }
+  .row:not(:has(:global(*))) {
+    display: none;
+  }
   p {
     margin-top: 0.125rem;
   }

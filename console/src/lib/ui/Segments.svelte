@@ -36,7 +36,7 @@
     font-weight: 500;
   }
   label:has(:checked) {
-    background: var(--surface);
+    background: var(--raised);
     color: var(--text);
     box-shadow: var(--shadow);
   }

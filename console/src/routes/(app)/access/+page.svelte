@@ -4,22 +4,25 @@
   import Explanation from '#lib/access/Explanation.svelte';
   import ResourceFields from '#lib/access/ResourceFields.svelte';
   import { addressValue, setAddressValue } from '#lib/address.ts';
-  import { read, readAll } from '#lib/api/queries.ts';
+  import AgentPicker from '#lib/agents/AgentPicker.svelte';
+  import { read } from '#lib/api/queries.ts';
   import { canOver } from '#lib/session.ts';
   import Button from '#lib/ui/Button.svelte';
   import EmptyState from '#lib/ui/EmptyState.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
   import PageHeader from '#lib/ui/PageHeader.svelte';
-  import SelectField from '#lib/ui/SelectField.svelte';
 
   const agent = $derived(addressValue('agent'));
   const resource = $derived(addressValue('resource'));
   const isAsked = $derived(agent !== '' && resource !== '');
 
-  const agents = readAll('GET /api/agents');
   const query = read('GET /api/access', () => ({ query: { agent, resource }, enabled: isAsked }));
+  // Whose it is decides who may see its calls.
+  const subject = read('GET /api/agents/{name}', () => ({
+    params: { name: agent },
+    enabled: query.isSuccess,
+  }));
 
-  const byName = $derived((agents.data ?? []).toSorted((a, b) => a.name.localeCompare(b.name)));
   // The address may name the tool as agents call it.
   const chosen = $derived(query.data?.tool?.resource ?? resource);
 </script>
@@ -29,7 +32,7 @@
     {#if query.data.tool?.eligible}<Button href={toolAddress(query.data.tool)}>
         Open tool
       </Button>{/if}
-    {#if canOver('requests.read', byName.find(({ name }) => name === agent) ?? {})}
+    {#if canOver('requests.read', subject.data ?? {})}
       <Button href="/requests?{new URLSearchParams({ agent, resource: chosen })}">
         See its calls
       </Button>
@@ -38,19 +41,7 @@
 </PageHeader>
 
 <div class="columns">
-  <SelectField
-    label="Agent"
-    value={agent}
-    error={agents.error?.message}
-    onchange={(event) => setAddressValue('agent', event.currentTarget.value)}
-  >
-    <option value="">Choose an agent</option>
-    {#each Map.groupBy(byName, ({ team }) => team) as [team, members] (team)}
-      <optgroup label={team}>
-        {#each members as { name } (name)}<option value={name}>{name}</option>{/each}
-      </optgroup>
-    {/each}
-  </SelectField>
+  <AgentPicker label="Agent" bind:value={() => agent, (name) => setAddressValue('agent', name)} />
   <ResourceFields bind:resource={() => chosen, (id) => setAddressValue('resource', id)} />
 </div>
 

@@ -46,7 +46,7 @@
 
 <AddConnector kind="local" {addition} {test} {server}>
   <Form action={test} submit="Test connection" variant={result?.ok ? 'secondary' : 'primary'}>
-    <PackageFields bind:draft />
+    <PackageFields bind:draft error={test.error} />
   </Form>
   {#if test.pending}
     <TrialProgress id={progressId} />

@@ -53,7 +53,7 @@
   description="The MCP servers behind Sluice. Their credentials stay in its vault."
 >
   {#if managesSettings()}
-    <Button variant="ghost" href="/catalog-sources">Sources</Button>
+    <Button href="/catalog-sources">Sources</Button>
     <Button icon={FileUp} href="/import">Import</Button>
   {/if}
   <Button variant="primary" icon={Plus} href="/add-connector">Add connector</Button>

@@ -32,14 +32,18 @@
   {#snippet children({ items })}
     {#each items as item (`${item.connector}/${item.tool}/${item.review?.discovered_hash}`)}
       <article class="panel padded stack">
-        <header class="row spread">
-          <h2 class="row">
-            <a href="/connectors/{item.connector}">{item.connector}</a>
-            {#if item.tool}<span class="muted">/</span><Untrusted text={item.tool} />{/if}
+        <header>
+          <div class="row">
+            <h2><Untrusted text={item.tool ?? item.connector} /></h2>
             <Badge {...KINDS[item.kind]} />
             {#if item.review?.destructive}<Badge tone="danger">Destructive</Badge>{/if}
-          </h2>
-          <span class="small muted"><Time at={item.at} /></span>
+          </div>
+          <p class="row small muted">
+            <a href="/connectors/{item.connector}">
+              {item.tool ? item.connector : 'Open connector'}
+            </a>
+            <Time at={item.at} />
+          </p>
         </header>
         {#if item.review}<ToolItem {item} tool={item.review} />{:else}<CredentialItem {item} />{/if}
       </article>
@@ -57,6 +61,9 @@
 <style>
   article {
     --gap: 0.75rem;
+  }
+  .row {
+    --gap: 0 0.625rem;
   }
   h2 {
     min-width: 0;

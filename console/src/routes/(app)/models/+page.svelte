@@ -34,7 +34,7 @@
   {#snippet children(models)}
     <Table label="Models">
       {#snippet head()}
-        <th>Name</th><th class="wide-only">Provider</th><th>A million tokens</th><th>Teams</th>
+        <th>Name</th><th class="wide-only">Provider</th><th>Per million tokens</th><th>Teams</th>
       {/snippet}
       {#each models as model (model.id)}
         <tr>

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { AddressSearch } from '#lib/address.svelte.ts';
   import { SLOW_POLL_MS } from '#lib/api/live.ts';
   import { readPages } from '#lib/api/queries.ts';
   import { canInSomeTeam, canOver } from '#lib/session.ts';
@@ -9,9 +10,16 @@
   import Loaded from '#lib/ui/Loaded.svelte';
   import LoadMore from '#lib/ui/LoadMore.svelte';
   import PageHeader from '#lib/ui/PageHeader.svelte';
+  import SearchBox from '#lib/ui/SearchBox.svelte';
   import Section from '#lib/ui/Section.svelte';
 
-  const reading = () => ({ query: { limit: 10 }, refetchInterval: SLOW_POLL_MS });
+  const typed = new AddressSearch();
+  const search = $derived(typed.text.trim());
+  const reading = () => ({
+    query: { search, limit: 10 },
+    keepsLast: true,
+    refetchInterval: SLOW_POLL_MS,
+  });
   const teams = readPages('GET /api/spend/teams', () => ({
     ...reading(),
     enabled: canInSomeTeam('requests.read'),
@@ -23,6 +31,7 @@
   title="Spend"
   description="What priced calls have cost, with the nearest to its cap first. Days and months are in UTC."
 />
+<SearchBox label="Search teams, agents and tools" bind:value={typed.text} />
 {#if canInSomeTeam('requests.read')}
   <Section title="Teams">
     <Loaded query={teams}>
@@ -38,6 +47,8 @@
             }))}
           />
           <LoadMore query={teams} />
+        {:else if search || teams.isPlaceholderData}
+          <p class="panel padded muted">No team matches.</p>
         {:else}
           <EmptyState title="No teams yet" description="A team’s cap covers all its agents." />
         {/if}
@@ -60,10 +71,12 @@
           }))}
         />
         <LoadMore query={agents} />
+      {:else if search || agents.isPlaceholderData}
+        <p class="panel padded muted">No agent matches.</p>
       {:else}
         <EmptyState title="No agents yet" description="Each can have a cap and a rate limit." />
       {/if}
     {/snippet}
   </Loaded>
 </Section>
-<ToolPrices />
+<ToolPrices {search} />

@@ -1,12 +1,13 @@
 <script lang="ts">
   import { page } from '$app/state';
-  import { addressValue, setAddressValue } from '#lib/address.ts';
+  import { addressField, addressValue } from '#lib/address.ts';
   import { readPages } from '#lib/api/queries.ts';
   import { PERIODS } from '#lib/requests/filters.ts';
   import EntryList from '#lib/trail/EntryList.svelte';
   import { CHANNELS, type Entry, KINDS, OUTCOMES } from '#lib/trail/words.ts';
   import Button from '#lib/ui/Button.svelte';
   import EmptyState from '#lib/ui/EmptyState.svelte';
+  import Filters from '#lib/ui/Filters.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
   import LoadMore from '#lib/ui/LoadMore.svelte';
   import Options from '#lib/ui/Options.svelte';
@@ -29,12 +30,6 @@
       limit: 50,
     },
   }));
-
-  const filter = (name: string) => ({
-    value: addressValue(name),
-    onchange: (event: { currentTarget: { value: string } }) =>
-      setAddressValue(name, event.currentTarget.value.trim()),
-  });
 </script>
 
 <PageHeader
@@ -43,22 +38,22 @@
 >
   {#if page.url.search}<Button variant="ghost" href="/trail">Clear filters</Button>{/if}
 </PageHeader>
-<search class="small">
-  <TextField label="Done by" placeholder="E-mail address" {...filter('person')} />
-  <SelectField label="Through" {...filter('via')}>
+<Filters values={[...page.url.searchParams.values()]}>
+  <TextField label="Done by" placeholder="E-mail address" {...addressField('person')} />
+  <SelectField label="Through" {...addressField('via')}>
     <option value="">Any</option><Options labels={CHANNELS} />
   </SelectField>
-  <SelectField label="Kind" {...filter('kind')}>
+  <SelectField label="Kind" {...addressField('kind')}>
     <option value="">Any</option><Options labels={KINDS} />
   </SelectField>
-  <TextField label="Name" placeholder="Any" {...filter('name')} />
-  <SelectField label="Outcome" {...filter('outcome')}>
+  <TextField label="Name" placeholder="Any" {...addressField('name')} />
+  <SelectField label="Outcome" {...addressField('outcome')}>
     <option value="">Any</option><Options labels={OUTCOMES} />
   </SelectField>
-  <SelectField label="Period" {...filter('period')}>
+  <SelectField label="Period" {...addressField('period')}>
     <option value="">All time</option><Options labels={PERIODS} />
   </SelectField>
-</search>
+</Filters>
 <Loaded {query}>
   {#snippet children({ items })}
     {#if items.length > 0}
@@ -69,11 +64,3 @@
     {/if}
   {/snippet}
 </Loaded>
-
-<style>
-  search {
-    display: grid;
-    grid-template-columns: repeat(auto-fit, minmax(8.5rem, 1fr));
-    gap: 0.75rem;
-  }
-</style>

@@ -21,7 +21,7 @@
 <PageHeader title={params.id} back={{ label: 'Models', href: '/models' }}>
   {#if query.data}
     <Button href="/requests?{new URLSearchParams({ resource: query.data.resource })}">
-      See requests
+      See its calls
     </Button>
     {#if query.data.source === 'console' && managesSettings()}<ModelActions
         model={query.data}
@@ -42,7 +42,10 @@
         {/if}
         <Fact label="Provider’s name"><Untrusted text={upstream_model} /></Fact>
         <Fact label="API key">{model.has_api_key ? 'In the vault' : 'None'}</Fact>
-        <Fact label="A million tokens">{priceOf(model)}</Fact>
+        <Fact label="Price">
+          {priceOf(model)}
+          {#if model.micros_per_million_tokens}<span class="muted">per million tokens</span>{/if}
+        </Fact>
         {#if model.max_output_tokens}
           <Fact label="Output limit">{model.max_output_tokens.toLocaleString('en')} tokens</Fact>
         {/if}

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import CircleAlert from '@lucide/svelte/icons/circle-alert';
   import { SLOW_POLL_MS } from '#lib/api/live.ts';
   import { readAll } from '#lib/api/queries.ts';
   import { cost, count, duration, exactTime } from '#lib/format.ts';
@@ -55,6 +56,7 @@
       <Section title="Timeline"><Timeline {steps} /></Section>
     {:else}
       <EmptyState
+        icon={CircleAlert}
         title="Not found"
         description="There is no record of this run that you may see."
       />

@@ -38,7 +38,7 @@
     : { label: 'Connectors', href: '/connectors' }}
 >
   {#if query.data && !isUnavailable}
-    <Button href={accessAddress({ resource })}>Check access</Button>
+    <Button href={accessAddress({ resource })}>Explain access</Button>
     <Button href="/requests?{new URLSearchParams({ resource })}">See its calls</Button>
   {/if}
 </PageHeader>
