@@ -6,6 +6,7 @@ import { Child } from './child.ts';
 import type { DataFolder } from './data-folder.ts';
 import { LOOPBACK, steadyPort } from './ports.ts';
 import { MONGOD, provideProgram } from './programs.ts';
+import { keepCommitsPrompt } from './prompt-commits.ts';
 
 const USER = 'sluice';
 const REPLICA_SET = 'sluice';
@@ -54,7 +55,9 @@ export async function startMongod(
   // Without this, MongoDB 8.0 stops at start on some Linux kernels.
   const env = { GLIBC_TUNABLES: 'glibc.pthread.rseq=1' };
   await child.start({ program, args, env }, () => bringUp(`${LOOPBACK}:${port}`, password));
-  return embeddedMongoUri(folder) ?? '';
+  const uri = embeddedMongoUri(folder) ?? '';
+  stack.use(keepCommitsPrompt(uri));
+  return uri;
 }
 
 /** Takes the next step towards a writable server with our user, from wherever a crash left off. */

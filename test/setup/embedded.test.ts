@@ -4,7 +4,10 @@ import { mkdtempDisposableSync, readdirSync, readFileSync, statSync } from 'node
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { mongo } from 'mongoose';
 import { expect, onTestFinished, test } from 'vitest';
+import { DataFolder } from '../../cli/embedded/data-folder.ts';
+import { embeddedMongoUri } from '../../cli/embedded/mongod.ts';
 import { adminClient } from '../support/admin.ts';
 import { wireClient } from '../support/agent.ts';
 import { freePort } from '../support/ports.ts';
@@ -19,6 +22,13 @@ const serversIn = (folder) =>
   execFileSync('ps', ['-A', '-ww', '-o', 'command='], { encoding: 'utf8' })
     .split('\n')
     .filter((command) => command.includes(folder));
+
+/** One of them keeps commits prompt. */
+async function readersAtEndOfLog(folder) {
+  await using client = new mongo.MongoClient(embeddedMongoUri(new DataFolder(folder)));
+  const waiting = { currentOp: 1, op: 'getmore', ns: 'local.oplog.rs' };
+  return (await client.db('admin').command(waiting)).inprog.length;
+}
 
 test('its own MongoDB and Temporal come back from crashes, on other ports if need be', async () => {
   await using sluice = await startSluice({ embedded: true });
@@ -47,6 +57,7 @@ test('its own MongoDB and Temporal come back from crashes, on other ports if nee
   killServers();
   await expect.poll(async () => textOf(await scene.client.call('look')), SLOWLY).toBe('{}');
   await approveNext();
+  await expect.poll(() => readersAtEndOfLog(folder), SLOWLY).toBe(1);
 
   await sluice.kill();
   killServers();
