@@ -1,52 +1,104 @@
-import { mongo } from 'mongoose';
+import { type ClientSession, mongo } from 'mongoose';
 import type { SealedRecord } from '../audit/model.ts';
-import { type Database, isDuplicateKey } from '../storage/database.ts';
+import { type Database, inTransaction, isDuplicateKey } from '../storage/database.ts';
 import { RECORDS_COLLECTION } from './model.ts';
+
+/** Outside a transaction, MongoDB commits and logs each replacement alone. From here, that costs more. */
+const MANY_REPLACED = 6;
+
+interface Outcome {
+  /** How many records it inserted or found. */
+  n: number;
+  writeErrors?: mongo.ErrorDescription[];
+}
 
 /**
  * Sends records as plain commands, and resolves once a majority has them. The driver's own writes
  * are retryable, for which MongoDB stores a second document with each, at a third more work.
  */
 export class RecordWrites {
-  readonly #database: mongo.Db;
+  readonly #database: Database;
+  readonly #commands: mongo.Db;
 
   constructor(database: Database) {
-    this.#database = database.getClient().db(database.name);
+    this.#database = database;
+    this.#commands = database.getClient().db(database.name);
   }
 
   async store(added: SealedRecord[], replaced: SealedRecord[]): Promise<void> {
-    const refusals = await Promise.all([
-      added.length > 0 ? this.#send({ insert: RECORDS_COLLECTION, documents: added }) : [],
-      replaced.length > 0 ? this.#send(replacing(replaced)) : [],
-    ]).catch(() => undefined);
+    const commands: mongo.Document[] = [];
+    if (added.length > 0) commands.push({ insert: RECORDS_COLLECTION, documents: added });
+    if (replaced.length > 0) commands.push(replacingAll(replaced));
+    const sending =
+      replaced.length < MANY_REPLACED
+        ? Promise.all(commands.map((command) => this.#send(command)))
+        : this.#sendTogether(commands);
+    const outcomes = await sending.catch(() => undefined);
     // The driver waits here for the next primary, so that an election fails no call.
-    if (!refusals) return this.storeAgain([...added, ...replaced]);
-    const [refusal] = refusals.flat();
-    if (refusal) throw refusal;
+    if (!outcomes) return this.storeAgain([...added, ...replaced]);
+    throwFirst(outcomes.flatMap(refusalsIn));
+    // An intent is missing if its call was refused in the same write, as by a spend cap.
+    const isShort = outcomes.reduce((sum, { n }) => sum + n, 0) < added.length + replaced.length;
+    if (isShort) throwFirst(refusalsIn(await this.#send(upserting(replaced))));
   }
 
   /** For records that may be there already, as they are or in a later version. */
   async storeAgain(records: SealedRecord[]): Promise<void> {
-    const refusal = (await this.#send(replacing(records))).find((each) => !isDuplicateKey(each));
-    if (refusal) throw refusal;
+    const refusals = refusalsIn(await this.#send(upserting(records)));
+    throwFirst(refusals.filter((refusal) => !isDuplicateKey(refusal)));
   }
 
-  /** @returns why single records were refused. Any other failure rejects. */
-  async #send(command: mongo.Document): Promise<mongo.MongoServerError[]> {
-    const { writeErrors = [] } = (await this.#database.command(
-      { ...command, ordered: false, writeConcern: { w: 'majority' } },
-      { ignoreUndefined: true },
-    )) as { writeErrors?: mongo.ErrorDescription[] };
-    return writeErrors.map((error) => new mongo.MongoServerError(error));
+  #sendTogether(commands: mongo.Document[]): Promise<Outcome[]> {
+    return inTransaction(this.#database, async (session) => {
+      const outcomes = [];
+      for (const command of commands) {
+        const outcome = await this.#send(command, session);
+        if (outcome.writeErrors) return session.abortTransaction().then(() => [outcome]);
+        outcomes.push(outcome);
+      }
+      return outcomes;
+    });
+  }
+
+  #send(command: mongo.Document, session?: ClientSession): Promise<Outcome> {
+    return this.#commands.command(
+      { ...command, ordered: false, writeConcern: session ? undefined : { w: 'majority' } },
+      { ignoreUndefined: true, session },
+    ) as Promise<Outcome>;
   }
 }
 
-/** A write that was given up on may still arrive, and must not undo a later one. */
-function replacing(records: SealedRecord[]): mongo.Document {
+function refusalsIn({ writeErrors = [] }: Outcome): mongo.MongoServerError[] {
+  return writeErrors.map((error) => new mongo.MongoServerError(error));
+}
+
+function throwFirst([refusal]: Error[]): void {
+  if (refusal) throw refusal;
+}
+
+function upserting(records: SealedRecord[]): mongo.Document {
   const updates = records.map((record) => ({
-    q: { _id: record._id, version: { $not: { $gt: record.version } } },
+    q: { _id: record._id, ...noLaterThan(record) },
     u: record,
     upsert: true,
   }));
   return { update: RECORDS_COLLECTION, updates };
+}
+
+/** For records of one version. As one statement, since MongoDB plans each statement afresh. */
+function replacingAll(records: SealedRecord[]): mongo.Document {
+  const ids = records.map(({ _id }) => _id);
+  const statement = {
+    q: { _id: { $in: ids }, ...noLaterThan(records[0] as SealedRecord) },
+    c: { ids, records },
+    u: [{ $replaceWith: { $arrayElemAt: ['$$records', { $indexOfArray: ['$$ids', '$_id'] }] } }],
+    multi: true,
+    hint: '_id_',
+  };
+  return { update: RECORDS_COLLECTION, updates: [statement] };
+}
+
+/** A write that was given up on may still arrive, and must not undo a later one. */
+function noLaterThan({ version }: SealedRecord): mongo.Document {
+  return { version: { $not: { $gt: version } } };
 }

@@ -8,7 +8,7 @@ function slowDatabase(stored, mostInOneWrite) {
   const command = async ({ updates, documents = updates.map(({ u }) => u) }) => {
     if (documents.length > mostInOneWrite) throw new Error('MongoDB did not answer in time');
     for (const { _id } of documents) stored.add(_id);
-    return {};
+    return { n: documents.length };
   };
   return {
     readyState: 1,
