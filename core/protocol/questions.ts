@@ -21,6 +21,7 @@ export const CARRIED_CAPABILITIES: Record<string, Record<string, JsonObject>> = 
   sampling: { context: {}, tools: {} },
   roots: {},
 };
+const CARRIED = Object.entries(CARRIED_CAPABILITIES);
 
 export function isQuestion(value: Json | undefined): value is Question {
   return (
@@ -40,7 +41,7 @@ export function carriedCapabilities(
   isAllowed: (capability: string) => boolean = () => true,
 ): JsonObject | undefined {
   let carried: JsonObject | undefined;
-  for (const [name, parts] of Object.entries(CARRIED_CAPABILITIES)) {
+  for (const [name, parts] of CARRIED) {
     const given = objectOrEmpty(declared)[name];
     if (!isObject(given) || !isAllowed(name)) continue;
     (carried ??= {})[name] = Object.fromEntries(

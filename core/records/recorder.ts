@@ -5,7 +5,7 @@ import { Chain } from '../audit/chain.ts';
 import { declareLinkIndex, type SealedRecord } from '../audit/model.ts';
 import { mayFollow } from '../audit/succession.ts';
 import { afterCommit, type Database, isConnected, within } from '../storage/database.ts';
-import { endOfTurn } from '../turn.ts';
+import { lull } from '../turn.ts';
 import type { Vault } from '../vault/vault.ts';
 import { type CallRecord, RECORDS_COLLECTION } from './model.ts';
 import { RecordWrites } from './writes.ts';
@@ -112,8 +112,8 @@ export class Recorder {
 
   async #writeBatches(): Promise<void> {
     for (let batch; (batch = this.#waiting[0]);) {
-      // The last batch's replies go out first, and calls that end in this turn still join.
-      await endOfTurn();
+      // The last batch's replies go out first, and calls that end meanwhile still join.
+      await lull();
       this.#waiting.shift();
       await this.#store(batch).then(batch.written.resolve, batch.written.reject);
     }

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { lull } from '../turn.ts';
 import { within } from './database.ts';
 
 /** A round trip that never ended would hold up every later one for its key. */
@@ -29,9 +29,10 @@ export class Batcher<Item, Result> {
   }
 
   async #drain(key: string): Promise<void> {
-    // Calls that arrived in the same turn of the event loop share the first batch.
-    await nextTurn();
-    for (let batch = this.#waiting.get(key); batch; batch = this.#waiting.get(key)) {
+    for (;;) {
+      await lull();
+      const batch = this.#waiting.get(key);
+      if (!batch) break;
       this.#waiting.set(key, undefined);
       await within(ROUND_TRIP_MS, this.#run(batch.items)).then(
         batch.results.resolve,
