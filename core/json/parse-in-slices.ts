@@ -106,14 +106,18 @@ function append(members: Json[] | JsonObject, more: Json[] | JsonObject): Json[]
 /** @returns nothing for a key, which is parsed with its value */
 function* longString(text: string, scanner: Scanner, piece: number): Work<Container['long']> {
   const start = scanner.at;
-  let value = '';
+  /** Unset until the first escape. A string that has none, such as base64, is never copied. */
+  let unescaped: string | undefined;
   for (let from = start + 1; from < text.length;) {
     const part = text.slice(from, from + piece + LONGEST_ESCAPE);
     const quote = closingQuote(part, 0);
     const length = quote ?? beforeCutEscape(part);
-    value += JSON.parse(`"${part.slice(0, length)}"`) as string;
+    const parsed = JSON.parse(`"${part.slice(0, length)}"`) as string;
+    if (parsed.length < length) unescaped ??= text.slice(start + 1, from);
+    if (unescaped !== undefined) unescaped += parsed;
     from += length;
     if (quote !== undefined) {
+      const value = unescaped ?? text.slice(start + 1, from);
       scanner.skipString(from);
       return endsKey(text, from) ? undefined : { value, start, end: from + 1 };
     }

@@ -1,4 +1,5 @@
 // A helper process: it screens one message after another, and ends when its input does.
+import { constants, getPriority, setPriority } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { LRUCache } from 'lru-cache';
 import { parseJson } from '../json/parse.ts';
@@ -14,6 +15,9 @@ const lists = new LRUCache<string, Rule[]>({
   max: 64,
   memoMethod: (json) => JSON.parse(json) as Rule[],
 });
+
+// On a busy machine, small calls go first. This still leaves a third of an equal share.
+setPriority(Math.min(getPriority() + 5, constants.priority.PRIORITY_LOW));
 
 // A signal to the whole group must not fail the calls that the parent is still finishing.
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});
