@@ -1,4 +1,4 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { bytesIn, type JsonText } from '../../core/json/write-in-slices.ts';
 import { EVENT_END, eventStart, eventText, KEEP_ALIVE, openEventStream } from '../event-stream.ts';
 
@@ -52,9 +52,7 @@ export class Responder implements Outlet {
     if (Array.isArray(json)) return this.#endInPieces(status, json);
     const response = this.#response;
     if (response.headersSent) return void response.end(json && eventText('message', json));
-    response.statusCode = status;
-    for (const [name, value] of Object.entries(this.headers)) response.setHeader(name, value);
-    if (json) response.setHeader('content-type', 'application/json');
+    this.#writeHead(status, json ? Buffer.byteLength(json) : 0);
     response.end(json);
   }
 
@@ -66,12 +64,15 @@ export class Responder implements Outlet {
     const response = this.#response;
     const isStream = response.headersSent;
     if (isStream) response.write(eventStart('message'));
-    else {
-      const body = { 'content-type': 'application/json', 'content-length': bytesIn(pieces) };
-      response.writeHead(status, { ...this.headers, ...body });
-    }
+    else this.#writeHead(status, bytesIn(pieces));
     for (const piece of pieces) response.write(piece);
     response.end(isStream ? EVENT_END : undefined);
+  }
+
+  #writeHead(status: number, bytes: number): void {
+    const headers: OutgoingHttpHeaders = { ...this.headers, 'content-length': bytes };
+    if (bytes > 0) headers['content-type'] = 'application/json';
+    this.#response.writeHead(status, headers);
   }
 
   #stream(text: string): void {

@@ -4,10 +4,11 @@ import { startSluice } from '../../support/sluice.ts';
 import { startEchoServer } from '../echo-server.ts';
 import { echoLoad, loadOn, withSession } from '../load.ts';
 import { hasOnlyLoopback, installPeer, rerunWithOnlyLoopback, startPeer } from '../peer.ts';
-import { figure, median, percentile, printTable, seededText, withSpread } from '../scenario.ts';
+import { startRelay } from '../relay.ts';
+import { median, percentile, printTable, seededText, withSpread } from '../scenario.ts';
 import { seededRules } from '../seeded-rules.ts';
 
-const ROUNDS = 5;
+const ROUNDS = 11;
 /** V8 goes on compiling for this long, in either gateway. */
 const WARM_UP_SECONDS = 6;
 const PEER = 'mcp-hub';
@@ -50,6 +51,7 @@ async function declareEcho(sluice, upstream) {
 
 async function compareCalls(sluice, upstream) {
   await using peer = await startPeer(upstream.legacyUrl);
+  using relay = await startRelay(upstream.url);
   const door = (bridge) => ({ url: doorUrl(sluice, bridge), key: KEY });
   const ways = Object.entries({
     'Direct, no gateway': [upstream, 'echo'],
@@ -57,6 +59,7 @@ async function compareCalls(sluice, upstream) {
       [`${PEER}, MCP`]: [peer.mcp, 'plain__echo'],
       [`${PEER}, REST`]: [peer.rest, 'echo'],
     }),
+    'A bare relay with a record': [relay, 'echo'],
     '/mcp, 2026-07-28': [door(), 'modern__echo'],
     '/mcp, 2025-11-25': [await withSession(door()), 'legacy__echo'],
     'Bridge, 2026-07-28': [door('modern'), 'echo'],
@@ -72,12 +75,12 @@ async function compareCalls(sluice, upstream) {
   // Interleaved, so that a slow moment of the machine falls on every way alike.
   for (let round = 0; round < ROUNDS; round++) {
     for (const way of ways) {
-      const lone = await way.small({ atOnce: 1, seconds: 0.5 });
-      way.rounds.push({ lone, busy: await way.small({ atOnce: 32, seconds: 2 }) });
+      const lone = await way.small({ atOnce: 1, seconds: 0.25 });
+      way.rounds.push({ lone, busy: await way.small({ atOnce: 32, seconds: 1 }) });
     }
   }
   for (let round = 0; round < ROUNDS; round++)
-    for (const way of ways) way.rounds[round].large = await way.large({ atOnce: 1, seconds: 0.4 });
+    for (const way of ways) way.rounds[round].large = await way.large({ atOnce: 1, seconds: 0.25 });
 
   const table = (rows, cell) =>
     rows.map(({ through, rounds }) => ({
@@ -92,10 +95,14 @@ async function compareCalls(sluice, upstream) {
   );
   if (!peer) return;
   printTable(
-    `As a ratio to the better door of ${PEER} in each measure`,
+    `As a ratio to the better door of ${PEER} in each measure, round by round`,
     table(ways.slice(3), (values, name) => {
-      const theirs = ways.slice(1, 3).map(({ rounds }) => median(rounds.map(MEASURES[name])));
-      return figure(median(values) / (name.includes('/s') ? Math.max : Math.min)(...theirs));
+      const [lower, higher] = ways
+        .slice(1, 3)
+        .map(({ rounds }) => rounds.map(MEASURES[name]))
+        .toSorted((a, b) => median(a) - median(b));
+      const theirs = name.includes('/s') ? higher : lower;
+      return withSpread(values.map((value, round) => value / theirs[round]));
     }),
   );
 }
