@@ -5,7 +5,7 @@ import { startEchoServer } from '../echo-server.ts';
 import { echoLoad, loadOn, withSession } from '../load.ts';
 import { hasOnlyLoopback, installPeer, rerunWithOnlyLoopback, startPeer } from '../peer.ts';
 import { startRelay } from '../relay.ts';
-import { median, percentile, printTable, seededText, withSpread } from '../scenario.ts';
+import { median, percentile, printTable, seededText, timeEach, withSpread } from '../scenario.ts';
 import { seededRules } from '../seeded-rules.ts';
 
 const ROUNDS = 11;
@@ -30,6 +30,7 @@ export default async function calls() {
   await compareCalls(sluice, upstream);
   await compareLists(sluice, upstream);
   await timeApprovals(sluice, upstream);
+  await timeTries(sluice);
 }
 
 async function declareEcho(sluice, upstream) {
@@ -155,4 +156,22 @@ async function timeApprovals(sluice, upstream) {
   printTable("From Approve to the waiting agent's result", [
     { Approvals: times.length, 'p50, ms': median(times), 'p95, ms': percentile(times, 0.95) },
   ]);
+}
+
+async function timeTries({ admin }) {
+  const rows = [];
+  for (const copies of [1, 1024]) {
+    const text = seededText(1024);
+    const tried = { connector: 'modern', tool: 'echo', arguments: { text, copies } };
+    const times = await timeEach(30, async () => {
+      const { result } = await admin.post('/api/agents/bench/tries', tried);
+      if (result.content[0].text !== text.repeat(copies)) throw new Error('A wrong result');
+    });
+    rows.push({
+      'Result, KiB': copies,
+      'p50, ms': median(times),
+      'p95, ms': percentile(times, 0.95),
+    });
+  }
+  printTable('A try through the admin API, with its trail', rows);
 }
