@@ -40,6 +40,6 @@ export async function besideRunningSluice<Result>(
   const services = await createServices(wiring, stack);
   stack.defer(() => stopping.abort());
   const action = `sluice ${process.argv[2]}`;
-  const deed = { actor: operator('command'), action, summary: `Run ${action}` };
+  const deed = { actor: operator('command'), action, summary: `Ran ${action}` };
   return await services.trail.attribute(deed, () => work(services));
 }

@@ -26,7 +26,7 @@ async function finishAs(
 ): Promise<void> {
   const { connector: target, isOwnAccount } = readState(callback.state);
   const actor = { ...actorOf(principal), address };
-  const summary = isOwnAccount ? 'Connect your own account by OAuth' : 'Authorize a connector';
+  const summary = isOwnAccount ? 'Connected their own account by OAuth' : 'Authorized a connector';
   const deed = { actor, action: 'GET /api/oauth/callback', summary, target };
   try {
     const connector = services.organization.snapshot.connectors.get(target);

@@ -61,7 +61,7 @@ export function signIn(
   ctx: Context,
   services: Services,
   who: Person,
-  { summary = 'Sign in', lifetimeMs }: { summary?: string; lifetimeMs?: number } = {},
+  { summary = 'Signed in', lifetimeMs }: { summary?: string; lifetimeMs?: number } = {},
 ): Promise<z.output<typeof person>> {
   const principal = asPrincipal(who);
   const actor = { ...actorOf(principal), address: clientAddress(ctx.req, services.settings) };

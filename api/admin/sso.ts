@@ -97,7 +97,7 @@ export const ssoHandlers: Handlers<typeof contract.ssoRoutes> = {
       const claims = await provenClaims(services, attempt, ctx.search);
       services.trail.identify({ via: 'identity_provider', name: 'Identity provider' });
       const person = await services.organization.change((draft) => admit(draft, claims));
-      const summary = 'Sign in with single sign-on';
+      const summary = 'Signed in with single sign-on';
       await signIn(ctx, services, person, { summary, lifetimeMs: SSO_SESSION_MS });
       ctx.redirect(attempt?.next ?? '/');
     } catch (error) {

@@ -8,6 +8,7 @@ import type { Deed } from '../../core/trail/trail.ts';
 import { clientAddress } from '../client-address.ts';
 import type { Route } from '../contract/route.ts';
 import { actorOf } from './principal.ts';
+import { TRAIL_TITLES } from './trail-titles.ts';
 
 const MAX_TARGET_LENGTH = 200;
 const STRANGER: Actor = { via: 'stranger', name: 'Not signed in' };
@@ -30,7 +31,7 @@ export function inTrail<Result>(
   const deed = {
     actor: { ...(principal ? actorOf(principal) : STRANGER), address },
     action: key,
-    summary: route.summary,
+    summary: TRAIL_TITLES[key] ?? route.summary,
     target: Object.values(ctx.params).join('/').slice(0, MAX_TARGET_LENGTH) || undefined,
     provided,
   };

@@ -58,6 +58,7 @@ export const sessionRoutes = {
   'POST /api/join/preview': {
     summary: 'Say whose invitation or reset link this is',
     access: 'open',
+    changesNothing: true,
     body: z.strictObject({ token: linkToken }),
     reply: z.object({
       name: z.string(),

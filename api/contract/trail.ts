@@ -23,7 +23,7 @@ export const listedEntry = z.object({
     address: z.string().nullable(),
   }),
   action: z.string().describe('A route, a command, or the kind of refusal'),
-  summary: z.string(),
+  summary: z.string().describe('What happened, in words that may change; match on action'),
   target: z.string().nullable(),
   outcome: z.enum(TRAIL_OUTCOMES),
   reason: z.string().nullable(),

@@ -75,8 +75,8 @@ function agentsAsGrants({ organization, settings, trail }: Services): Adapter {
     destroy(grantId) {
       const summary =
         Provider.ctx?.oidc.route === 'revocation'
-          ? 'Revoke a client that signed out'
-          : 'Revoke a client whose code or refresh token was used twice';
+          ? 'Revoked a client that signed out'
+          : 'Revoked a client whose code or refresh token was used twice';
       const actor = { via: 'sluice', name: 'Sluice' } as const;
       return trail.attribute({ actor, action: 'revoke client', summary }, () =>
         organization.change((draft) => {

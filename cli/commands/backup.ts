@@ -37,7 +37,7 @@ export async function backUp(file = defaultName()): Promise<void> {
       throw new StartupError(`${destination} cannot be written (${error.code}).`);
     });
     // Afterwards, or every backup would hold its own entry as one that never ended.
-    const deed = { actor: operator('command'), action: 'sluice backup', summary: 'Take a backup' };
+    const deed = { actor: operator('command'), action: 'sluice backup', summary: 'Took a backup' };
     await services.trail.record(deed, () => Promise.resolve());
     return backup;
   });

@@ -34,7 +34,7 @@ export async function restore(file: string, { replace = false }): Promise<void> 
     approvalExpiryMs: settings.SLUICE_APPROVAL_EXPIRY_S * 1000,
     mayReplace: replace,
   });
-  const summary = `Restore the backup of ${takenAt}`;
+  const summary = `Restored the backup of ${takenAt}`;
   const deed = { actor: operator('command'), action: 'sluice restore', summary };
   await new Trail(database, log).record(deed, () => Promise.resolve());
 

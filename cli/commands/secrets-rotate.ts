@@ -16,7 +16,7 @@ export async function rotate(): Promise<void> {
   const deed = {
     actor: operator('command'),
     action: 'sluice secrets:rotate',
-    summary: "Rotate the vault's keys",
+    summary: "Rotated the vault's keys",
   };
   const { dataKey, changesSecretKey, resealed, damaged } = await besideRunningSluice((services) =>
     services.trail.record(deed, () => {

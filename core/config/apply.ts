@@ -61,7 +61,7 @@ function deedOf({ name }: OrganizationFile): Deed {
   return {
     actor: operator('file'),
     action: 'apply file',
-    summary: "Apply the organization's file",
+    summary: "Applied the organization's file",
     target: name,
   };
 }

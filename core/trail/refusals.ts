@@ -11,12 +11,12 @@ const KEPT_MS = 90 * 24 * 3_600_000;
 const MAX_TEXT = 200;
 
 const SUMMARIES = {
-  sign_in: 'Sign in',
-  sso: 'Sign in with single sign-on',
-  token: 'Use a token',
-  code: 'Redeem an authorization code',
-  link: 'Open an invitation, reset or set-up link',
-  permission: 'Act without the permission',
+  sign_in: 'Tried to sign in',
+  sso: 'Tried to sign in with single sign-on',
+  token: 'Tried to use a token',
+  code: 'Tried to redeem an authorization code',
+  link: 'Tried to open an invitation, reset or set-up link',
+  permission: 'Tried to act without the permission',
   more: 'Further refusals',
 };
 

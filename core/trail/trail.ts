@@ -55,7 +55,7 @@ export interface TrailFilter {
 const UNATTENDED: Deed = {
   actor: { via: 'sluice', name: 'Sluice' },
   action: 'change',
-  summary: 'Change the organization',
+  summary: 'Changed the organization',
 };
 
 /** Who changed what. A change to the snapshot cannot be stored without its entry. */

@@ -64,12 +64,12 @@ test('an owner invites a person, who joins, makes a token, and is removed', asyn
 test('the trail shows who changed what, as text', async () => {
   await page.goto('/trail');
   await page.field('Kind').selectOption('people');
-  await page.getByText('Change a person').click();
+  await page.getByText('Changed a person').click();
   const changes = page.getByRole('list', { name: 'Changes' });
   expect(await changes.locator('del').innerText()).toBe('member');
   expect(await changes.locator('ins').innerText()).toBe('admin');
   await page.link('Clear filters').click();
-  for (const summary of ['Discover a server and save it', 'Remove a person'])
+  for (const summary of ['Added a connector', 'Removed a person'])
     await page.getByText(summary).click();
   await page.shows(MARKUP);
   await expectSound(page, 'trail');

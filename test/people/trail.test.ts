@@ -61,7 +61,12 @@ test('holds writes that are no change of settings, and nothing of reads or bad r
 
   scene.upstream.tools.push(readTool('later'));
   await scene.check();
-  expect(await latest()).toMatchObject({ target: scene.name, outcome: 'done', changes: [] });
+  expect(await latest()).toMatchObject({
+    summary: 'Checked a connector',
+    target: scene.name,
+    outcome: 'done',
+    changes: [],
+  });
 
   const decision = { decision: 'deny', note: 'a private note' };
   await person.admin.post(`/api/approvals/${approvalId}/decision`, decision);
