@@ -3,6 +3,8 @@ import type { Connector } from '../connectors/model.ts';
 import type { Source } from '../organization/names.ts';
 import type { Snapshot } from '../organization/snapshot.ts';
 import { approvalOf, approversOf, stateOf, type Tool, type ToolState } from '../tools/model.ts';
+import { whyNotServed } from '../tools/state-words.ts';
+import { sentence } from '../words.ts';
 import { type Barrier, BARRIERS, clears, entriesGranting, mayCall, verdictOn } from './grants.ts';
 import type { Agent } from './model.ts';
 import { EVERYTHING, toolResource } from './resources.ts';
@@ -45,13 +47,13 @@ interface Question {
   tool: Tool;
 }
 
-const STATE_WORDS: Record<ToolState, [detail: string, fix: string]> = {
-  matched: ['The server lists the version that was approved.', 'Refresh the connection'],
-  undeclared: ['Nobody has approved this tool.', 'Review and approve it'],
-  drift: ['The tool changed after it was approved.', 'Review the change and approve it'],
-  missing: ['The server does not list this tool.', 'Check the server, or remove the tool'],
-  disabled: ['The tool is disabled.', 'Enable it'],
-  invalid: ["The tool's definition is not valid.", 'Mend it on the server, then approve it'],
+const STATE_FIXES: Record<ToolState, string> = {
+  matched: 'Refresh the connection',
+  undeclared: 'Review and approve it',
+  drift: 'Review the change and approve it',
+  missing: 'Check the server, or remove the tool',
+  disabled: 'Enable it',
+  invalid: 'Mend it on the server, then approve it',
 };
 
 const WORDS: Record<Barrier, (question: Question, holds: boolean) => Words> = {
@@ -60,15 +62,19 @@ const WORDS: Record<Barrier, (question: Question, holds: boolean) => Words> = {
     fix: `Enable it ${placeOf(connector, 'connector')}.`,
   }),
 
-  tool_state: ({ connector, tool }) => {
+  tool_state: ({ connector, tool }, holds) => {
     if (!connector.discovery) {
       return {
         detail: 'Sluice has not yet listed the tools of this server.',
         fix: "Refresh the connection on the connector's page.",
       };
     }
-    const [detail, fix] = STATE_WORDS[stateOf(tool)];
-    return { detail, fix: `${fix} ${placeOf(connector, 'connector')}.` };
+    return {
+      detail: holds
+        ? 'The server lists the version that was approved.'
+        : sentence(whyNotServed(tool)),
+      fix: `${STATE_FIXES[stateOf(tool)]} ${placeOf(connector, 'connector')}.`,
+    };
   },
 
   scope: ({ snapshot, connector: { scope } }) => {

@@ -5,7 +5,7 @@ import type { Snapshot } from '../organization/snapshot.ts';
 import type { Services } from '../services.ts';
 import { accountsOf, isUnderCap } from '../spend/accounts.ts';
 import { Balances } from '../spend/balances.ts';
-import { stateOf } from '../tools/model.ts';
+import { whyNotServed } from '../tools/state-words.ts';
 import { type CallGroup, callGroupsSince, callsSince, targetOf } from './history.ts';
 import { changesLimits, LimitReplay } from './replay-limits.ts';
 import { changesRules, type PastMatch, type RuleMatch, RuleReplay } from './replay-rules.ts';
@@ -193,8 +193,7 @@ function judge(next: Snapshot, { agent: name, resource }: CallGroup): Judgement 
 
   if (!tool?.declaration) return refused('the tool is not declared');
   const barrier = barrierTo(next, agent, tool);
-  if (barrier)
-    return refused(barrier === 'tool_state' ? `its state is ${stateOf(tool)}` : BARRIERS[barrier]);
+  if (barrier) return refused(barrier === 'tool_state' ? whyNotServed(tool) : BARRIERS[barrier]);
   const verdict = verdictOn(agent, tool.declaration);
   if (verdict === 'deny') return refused(`no authority for ${tool.declaration.actionType}`);
   const micros = tool.declaration.costPerCallMicros;

@@ -92,6 +92,7 @@ test('--against tells how recorded calls would end now, and changes nothing', as
       dearer: { costPerCallMicros: 30 },
       unpriced: { costPerCallMicros: undefined },
       waived: { approval: 'none' },
+      same: { schemaHash: `sha256:${'0'.repeat(64)}` },
     },
     { spendCap: { micros: 100, per: 'month' } },
   );
@@ -103,6 +104,7 @@ test('--against tells how recorded calls would end now, and changes nothing', as
 Would now be refused:
  helpdesk tool:crm/dearer 2 calls over the spend cap of team support
  helpdesk tool:crm/dropped 3 calls the tool is not declared
+ helpdesk tool:crm/same 4 calls the tool changed after it was approved
  helpdesk tool:crm/unpriced 1 call no price, under a spend cap
 Would now be paused for approval:
  helpdesk tool:crm/guarded 2 calls was allowed

@@ -197,6 +197,20 @@ test('a developer goes from a refusal to its cause, and to whom to ask', SLOW, a
   expect(screen.faults).toEqual([]);
 });
 
+test('a refusal says in plain words that a tool is new, or has changed', async () => {
+  const { upstream, name, call } = await connect({ tools: [readTool('look')] });
+  upstream.tools = [readTool('look', { description: 'Does more.' }), readTool('peek')];
+  await admin.post(`/api/connectors/${name}/check`);
+  for (const [tool, words] of [
+    ['peek', 'Nobody has approved this tool.'],
+    ['look', 'The tool changed after it was approved.'],
+  ]) {
+    await page.goto((await call(tool)).error.data.help.url);
+    await page.link(`${name}/${tool}`).click();
+    await page.shows(words);
+  }
+});
+
 test('an operator sees a failing connector and its cause before anybody calls it', async () => {
   const { name, upstream } = await connect();
   await upstream.stop();

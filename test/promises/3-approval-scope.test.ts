@@ -60,7 +60,7 @@ test.each([
   ],
   ['the connector is disabled', /disabled/, ({ path }) => admin.patch(path, { enabled: false })],
   ['the tool is disabled', /disabled/, (scene) => scene.review('send', { state: 'disabled' })],
-  ['the tool drifts', /drift/, drift],
+  ['the tool drifts', /changed after it was approved/, drift],
   [
     'another version of the tool is approved',
     /no longer the one/,

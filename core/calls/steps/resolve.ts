@@ -14,7 +14,9 @@ import {
   mismatchedHeader,
 } from '../../protocol/mirrored-headers.ts';
 import { compiled } from '../../tools/compiled.ts';
-import { type MatchedTool, stateOf, type Tool, toolId } from '../../tools/model.ts';
+import { type MatchedTool, type Tool, toolId } from '../../tools/model.ts';
+import { whyNotServed } from '../../tools/state-words.ts';
+import { sentence } from '../../words.ts';
 import type { Call, Step } from '../call.ts';
 import { type Ending, refusal } from '../ending.ts';
 
@@ -37,7 +39,7 @@ export const resolveTarget: Step = (call, { organization: { snapshot } }) => {
   if (!mayCall(snapshot, call.agent, tool)) {
     const barrier = barrierTo(snapshot, call.agent, tool) ?? 'tool_state';
     return unknownTool(
-      barrier === 'tool_state' ? `The tool's state is ${stateOf(tool)}.` : BARRIER_REASONS[barrier],
+      barrier === 'tool_state' ? sentence(whyNotServed(tool)) : BARRIER_REASONS[barrier],
     );
   }
   call.target = { connector, tool };
