@@ -3,7 +3,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { diffBlocks } from '../../console/src/lib/text-diff.ts';
 import { useConsole } from '../console/console.ts';
-import { openPage } from '../support/browser.ts';
+import { openPage, OWNER } from '../support/browser.ts';
 import { expectSound } from '../support/screen.ts';
 import { applyConfig, declared } from '../support/config.ts';
 import { actionTool, readTool } from '../support/upstream.ts';
@@ -112,6 +112,25 @@ test('someone who does not manage settings is told that the status is unavailabl
   await reader.goto('/connectors');
   await reader.shows('Gateway status unavailable');
   expect(reader.faults).toEqual([]);
+});
+
+test('under SLUICE_FILES_ONLY, instructions come with their line for the file and no button', async () => {
+  const server = await serve({ tools: [lookup], instructions: 'Ask first.' });
+  const { name } = await sluice.admin.addConnector(server);
+  server.instructions = upstream.instructions = 'Never ask.';
+  await using strict = await sluice.replica({ role: 'api', env: { SLUICE_FILES_ONLY: '1' } });
+  await using owner = await openPage(browser, strict);
+  await signInPage(owner, OWNER);
+  for (const connector of ['crm', name]) {
+    const { instructions } = await strict.admin.post(`/api/connectors/${connector}/check`);
+    await owner.goto(`/connectors/${connector}`);
+    await owner.shows('until the organization’s file approves');
+    await owner.button('Review instructions').click();
+    await owner.shows(`instructionsHash: ${instructions.discovered_hash}`);
+    expect(await owner.button('Approve instructions').count()).toBe(0);
+  }
+  await expectSound(owner, 'files-only instructions');
+  expect(owner.faults).toEqual([]);
 });
 
 test('a diff loses nothing of either text', async () => {

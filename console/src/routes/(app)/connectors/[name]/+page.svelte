@@ -24,7 +24,7 @@
   const { params }: PageProps = $props();
   const query = read('GET /api/connectors/{name}', () => ({ params }));
   const status = read('GET /api/config/status');
-  const isFilesOnly = $derived(status.data?.available && status.data.files_only);
+  const isFilesOnly = $derived(status.data?.available === true && status.data.files_only);
 </script>
 
 <PageHeader title={params.name} back={{ label: 'Connectors', href: '/connectors' }}>
@@ -46,7 +46,7 @@
     {#if connector.error && !connector.error.sandbox && !connector.waits_for}
       <ConnectionFailure error={connector.error} />
     {/if}
-    <ChangedInstructions {connector} />
+    <ChangedInstructions {connector} {isFilesOnly} />
     <ConnectorFacts {connector} />
     {#if connector.stdio}<SandboxPanel {connector} stdio={connector.stdio} />{/if}
     <Authorization {connector} />
