@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Snapshot } from '../../core/organization/snapshot.ts';
+import { maySeeConnector } from '../../core/people/connectors.ts';
 import {
   type ApiToken,
   BY_ROLE,
@@ -12,10 +13,12 @@ import {
   type TeamRole,
 } from '../../core/people/model.ts';
 import { BY_TEAM_ROLE, permissionBeyond } from '../../core/people/permissions.ts';
+import type { Services } from '../../core/services.ts';
+import { compareNames } from '../../core/words.ts';
 import type * as contract from '../contract/people.ts';
 
 const statusOf = ({ joinedAt }: Person) => (joinedAt ? 'active' : 'invited');
-const namesOf = (rows: { id: string }[]) => rows.map(({ id }) => id).toSorted();
+const namesOf = (rows: { id: string }[]) => rows.map(({ id }) => id).toSorted(compareNames);
 
 const beyond = (role: Role) => GRANTABLE_PERMISSIONS.filter((one) => !BY_ROLE[role].includes(one));
 const beyondInTeam = (role: TeamRole) =>
@@ -48,6 +51,21 @@ export function personView(
     connectors: namesOf(snapshot.connectorsByOwner.all(id)),
     created_at: person.createdAt,
   };
+}
+
+/** The shared connectors whose authorization stands or falls with this person. */
+export function authorizedConnectors(
+  { organization, grants }: Services,
+  viewer: Principal,
+  person: Person,
+): string[] {
+  return namesOf(
+    organization.snapshot.connectors.all().filter((connector) => {
+      if (connector.scope.kind === 'personal' || !maySeeConnector(viewer, connector)) return false;
+      const grant = grants.held(connector);
+      return grant?.authorizedBy === person.id && !grant.byOperator;
+    }),
+  );
 }
 
 export function memberViews(person: Person, team: string): z.output<typeof contract.member>[] {

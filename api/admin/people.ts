@@ -15,7 +15,13 @@ import { newToken } from '../../core/vault/tokens.ts';
 import type * as contract from '../contract/people.ts';
 import { given, type Handlers, listOf } from './handler.ts';
 import { searchFor } from './search.ts';
-import { apiTokenView, EXTRAS_BY_ROLE, memberViews, personView } from './people-views.ts';
+import {
+  apiTokenView,
+  authorizedConnectors,
+  EXTRAS_BY_ROLE,
+  memberViews,
+  personView,
+} from './people-views.ts';
 import { attemptOf, openSession } from './principal.ts';
 
 /** Wherever a route names a person, it takes their id or their e-mail address. */
@@ -62,8 +68,14 @@ export const peopleHandlers: Handlers<typeof contract.peopleRoutes> = {
     return linkView(services, principal, issued);
   },
 
-  'GET /api/people/{id}': ({ params, principal, services: { organization } }) =>
-    personView(organization.snapshot, principal, findPerson(organization.snapshot, params.id)),
+  'GET /api/people/{id}': ({ params, principal, services }) => {
+    const { snapshot } = services.organization;
+    const person = findPerson(snapshot, params.id);
+    return {
+      ...personView(snapshot, principal, person),
+      authorized_connectors: authorizedConnectors(services, principal, person),
+    };
+  },
 
   'PATCH /api/people/{id}': async ({ params, body, principal, services: { organization } }) => {
     const person = await organization.change((draft) =>

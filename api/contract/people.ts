@@ -79,7 +79,15 @@ export const peopleRoutes = {
     }),
     reply: personWithLink,
   },
-  'GET /api/people/{id}': { summary: 'Show a person', access: MANAGE, reply: person },
+  'GET /api/people/{id}': {
+    summary: 'Show a person',
+    access: MANAGE,
+    reply: person.extend({
+      authorized_connectors: z
+        .array(z.string())
+        .describe('Shared ones whose OAuth authorization ends if they no longer manage settings'),
+    }),
+  },
   'PATCH /api/people/{id}': {
     summary: 'Change a person',
     access: MANAGE,

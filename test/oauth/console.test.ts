@@ -2,8 +2,9 @@ import { expect, test } from 'vitest';
 import { useConsole } from '../console/console.ts';
 import { wireClient } from '../support/agent.ts';
 import { OWNER } from '../support/browser.ts';
+import { addPerson } from '../support/people.ts';
 import { expectSound } from '../support/screen.ts';
-import { startVendor } from './vendor.ts';
+import { callBack, connectVendor, consent, startVendor } from './vendor.ts';
 
 let sluice, admin, page;
 const { serve } = useConsole((ready) => ({ sluice, admin, page } = ready));
@@ -101,3 +102,30 @@ test('an icon is stored with its connector, and removed with it', async () => {
   await admin.delete('/api/connectors/pictured');
   expect(await icons()).toBe(0);
 });
+
+test('a demotion that ends an authorization names the connector, and asks first', async () => {
+  await using vendor = await startVendor();
+  const { name, path, call } = await connectVendor(sluice, vendor);
+  const giver = await addPerson(sluice, { role: 'admin' });
+  const { authorize_url: url } = await giver.admin.post(`${path}/authorize`);
+  await callBack(sluice, await consent(url), { cookie: giver.cookie });
+  await page.goto(`/people/${giver.id}`);
+  await page.button('Edit').click();
+  const agreement = page.field('End their authorizations');
+  await page.field('Role').selectOption('member');
+  await page.getByRole('dialog').getByRole('link', { name }).waitFor();
+  await page.confirm('Save');
+  await expectSound(page, 'demotion');
+  expect((await call()).result).toBeDefined();
+
+  await page.getByText('More permissions, across the organization').click();
+  const settings = page.getByTitle('organization.settings.manage').getByRole('checkbox');
+  await settings.check();
+  await agreement.waitFor({ state: 'detached' });
+  await settings.uncheck();
+  await agreement.check();
+  await page.confirm('Save');
+  await page.shows('Saved the changes.');
+  expect((await call()).code).toBe('upstream_unauthorized');
+  expect((await admin.get(`/api/people/${giver.id}`)).authorized_connectors).toEqual([]);
+}, 120_000);

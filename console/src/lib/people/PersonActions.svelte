@@ -11,11 +11,12 @@
   import Notice from '#lib/ui/Notice.svelte';
   import TextField from '#lib/ui/TextField.svelte';
   import { toast } from '#lib/ui/toasts.svelte.ts';
+  import EndingAuthorizations from './EndingAuthorizations.svelte';
   import LinkDialog from './LinkDialog.svelte';
   import StandingFields from './StandingFields.svelte';
   import { type Account, type Standing, standingOf } from './words.ts';
 
-  const { person }: { person: Account } = $props();
+  const { person }: { person: Reply<'GET /api/people/{id}'> } = $props();
   const params = $derived({ id: person.id });
   let editing = $state<{ opened: Account; name: string; email: string; standing: Standing }>();
   let issued = $state.raw<Reply<'POST /api/people/{id}/link'>>();
@@ -91,6 +92,7 @@
       />
     </div>
     <StandingFields bind:standing={editing.standing} />
+    <EndingAuthorizations connectors={person.authorized_connectors} standing={editing.standing} />
     {#if leavesTeam && person.agents.length > 0}
       <Notice tone="warning">Their personal agents in a team that they leave are revoked.</Notice>
     {/if}

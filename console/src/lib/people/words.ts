@@ -1,7 +1,7 @@
 import type { Item, Permission, Reply } from '../api/types.ts';
 import type { Tone } from '../ui/types.ts';
 
-export type Account = Reply<'GET /api/people/{id}'>;
+export type Account = Reply<'GET /api/account'>;
 export type Standing = Pick<Account, 'role' | 'teams' | 'permissions'>;
 export type Membership = Standing['teams'][number];
 export type Member = Item<'GET /api/teams/{id}/members'>;
