@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { explainAccess, type Explanation } from '../../core/access/explain.ts';
 import { entriesGranting, isEligible, mayCall, verdictOn } from '../../core/access/grants.ts';
-import type { ToolSet } from '../../core/access/model.ts';
+import type { Agent, ToolSet } from '../../core/access/model.ts';
 import { EVERYTHING, toolResource } from '../../core/access/resources.ts';
 import type { Connector } from '../../core/connectors/model.ts';
 import { objectOrEmpty } from '../../core/json/value.ts';
@@ -9,7 +9,6 @@ import { explainModel } from '../../core/models/explain.ts';
 import { rowOrNotFound } from '../../core/organization/draft.ts';
 import { governanceOf } from '../../core/organization/governance.ts';
 import type { Snapshot } from '../../core/organization/snapshot.ts';
-import { byId } from '../../core/organization/table.ts';
 import { agentInReach, agentsInReach } from '../../core/people/agents.ts';
 import { managesSettings, maySeeConnector, maySeeTool } from '../../core/people/connectors.ts';
 import type { Principal } from '../../core/people/model.ts';
@@ -18,19 +17,40 @@ import { Problem } from '../../core/problem.ts';
 import { appliesTo } from '../../core/rules/compile.ts';
 import type { Rule } from '../../core/rules/model.ts';
 import { repeatsWithoutBound } from '../../core/rules/pattern.ts';
-import { approvalOf, stateOf, type Tool, toolId } from '../../core/tools/model.ts';
-import type * as contract from '../contract/access-insight.ts';
+import {
+  approvalOf,
+  type MatchedTool,
+  stateOf,
+  type Tool,
+  toolId,
+} from '../../core/tools/model.ts';
+import { byName } from '../../core/words.ts';
+import * as contract from '../contract/access-insight.ts';
+import { agentsSought, byShortestName } from './agent-search.ts';
 import { type Handlers, listByPosition } from './handler.ts';
 import { definitionOf, wordsOf } from './tool-views.ts';
-import { mayTryAs } from './tries.ts';
 
 type RuleView = z.output<typeof contract.rule>;
 type Place = Pick<RuleView, 'level' | 'connector' | 'tool'>;
+
+const byId = <Row extends { id: string }>(rows: Row[]) => byName(rows, ({ id }) => id);
 
 /** Why a tool is not eligible is a diagnostic, so others do not see such a tool at all. */
 function isListedFor(snapshot: Snapshot, principal: Principal, tool: Tool): boolean {
   if (managesSettings(principal)) return true;
   return isEligible(snapshot, tool) && maySeeTool(snapshot, principal, tool);
+}
+
+function eligibleTool(
+  snapshot: Snapshot,
+  principal: Principal,
+  params: { connector: string; tool: string },
+): MatchedTool {
+  const id = toolId(params.connector, params.tool);
+  const tool = snapshot.tools.get(id);
+  if (!tool || !isEligible(snapshot, tool) || !maySeeTool(snapshot, principal, tool))
+    throw Problem.notFound('eligible tool', id);
+  return tool;
 }
 
 function ruleViews(rules: Rule[] | undefined, place: Place): RuleView[] {
@@ -85,17 +105,17 @@ function toolSetView(
   snapshot: Snapshot,
   principal: Principal,
   { id, name, tools }: ToolSet,
+  visibleAgents: Agent[],
 ): z.output<typeof contract.toolSet> {
   const resource = `toolset:${id}`;
   const teams = byId(snapshot.teams.all())
     .filter(({ allowance }) => allowance.includes(resource))
     .map((team) => team.id);
-  const agents = snapshot.agents
-    .all()
-    .filter(
-      ({ policy, team }) =>
-        policy.includes(resource) || (policy.includes(EVERYTHING) && teams.includes(team)),
-    );
+  const following = new Set(teams);
+  const agents = visibleAgents.filter(
+    ({ policy, team }) =>
+      policy.includes(resource) || (policy.includes(EVERYTHING) && following.has(team)),
+  );
   return {
     id,
     name,
@@ -107,12 +127,13 @@ function toolSetView(
         return !connector || maySeeConnector(principal, connector);
       }),
     teams: teams.filter((team) => maySeeTeam(principal, team)),
-    agents: byId(agentsInReach(principal, agents)).map((agent) => agent.id),
+    agents: agents.slice(0, contract.MOST_NAMED_AGENTS).map((agent) => agent.id),
+    agent_count: agents.length,
   };
 }
 
 function teamsGranted(snapshot: Snapshot, { scope }: Connector, tool: Tool) {
-  return byId(snapshot.teams.all())
+  return byName(snapshot.teams.all(), ({ name }) => name)
     .filter(({ id }) => (scope.kind === 'team' ? scope.team === id : scope.kind === 'organization'))
     .map(({ id, name, allowance }) => ({
       id,
@@ -142,8 +163,10 @@ export const accessInsightHandlers: Handlers<typeof contract.accessInsightRoutes
 
   'GET /api/tool-sets': ({ query, principal, services }) => {
     const { snapshot } = services.organization;
-    return listByPosition(byId(snapshot.toolSets.all()), query, (toolSet) =>
-      toolSetView(snapshot, principal, toolSet),
+    const toolSets = byName(byId(snapshot.toolSets.all()), ({ name }) => name);
+    const agents = byId(agentsInReach(principal, snapshot.agents.all()));
+    return listByPosition(toolSets, query, (toolSet) =>
+      toolSetView(snapshot, principal, toolSet, agents),
     );
   },
 
@@ -159,19 +182,11 @@ export const accessInsightHandlers: Handlers<typeof contract.accessInsightRoutes
 
   'GET /api/tools/{connector}/{tool}': ({ params, principal, services }) => {
     const { snapshot } = services.organization;
-    const id = toolId(params.connector, params.tool);
-    const tool = snapshot.tools.get(id);
-    if (!tool || !isEligible(snapshot, tool) || !maySeeTool(snapshot, principal, tool))
-      throw Problem.notFound('eligible tool', id);
+    const tool = eligibleTool(snapshot, principal, params);
     const { declaration } = tool;
     const connector = rowOrNotFound(snapshot, 'connectors', tool.connector);
-    const agents = byId(
-      agentsInReach(principal, snapshot.agents.all()).filter((agent) =>
-        mayCall(snapshot, agent, tool),
-      ),
-    );
     return {
-      resource: toolResource(id),
+      resource: toolResource(tool.id),
       connector: connector.id,
       name: tool.name,
       public_name: tool.publicName,
@@ -184,13 +199,21 @@ export const accessInsightHandlers: Handlers<typeof contract.accessInsightRoutes
       teams: teamsGranted(snapshot, connector, tool).filter((team) =>
         maySeeTeam(principal, team.id),
       ),
-      agents: agents.map((agent) => ({
-        name: agent.id,
-        team: agent.team,
-        verdict: verdictOn(agent, declaration),
-        may_try: mayTryAs(principal, agent),
-      })),
     };
+  },
+
+  'GET /api/tools/{connector}/{tool}/agents': ({ params, query, principal, services }) => {
+    const { snapshot } = services.organization;
+    const tool = eligibleTool(snapshot, principal, params);
+    const granted = agentsSought(principal, snapshot.agents.all(), query).filter((agent) =>
+      mayCall(snapshot, agent, tool),
+    );
+    const inOrder = query.search ? granted.toSorted(byShortestName) : byId(granted);
+    return listByPosition(inOrder, query, (agent) => ({
+      name: agent.id,
+      team: agent.team,
+      verdict: verdictOn(agent, tool.declaration),
+    }));
   },
 
   'GET /api/access': ({ query, principal, services }) => {

@@ -21,10 +21,9 @@ import { isUnderCap } from '../../core/spend/accounts.ts';
 import { pageOf } from '../../core/storage/paging.ts';
 import type { ApprovalMode, Declaration } from '../../core/tools/model.ts';
 import type * as contract from '../contract/access.ts';
+import { agentsSought, byShortestName } from './agent-search.ts';
 import { given, type Handlers, listByPosition, listOf } from './handler.ts';
 import { limitsFrom, rateLimitView } from './limit-fields.ts';
-import { searchFor } from './search.ts';
-import { mayTryAs } from './tries.ts';
 
 const APPROVAL_BY_VERDICT = { allow: 'none', approve: 'required', deny: 'denied' } as const;
 
@@ -92,10 +91,6 @@ function ownerId(
   return person.id;
 }
 
-function byShortestName(a: Agent, b: Agent): number {
-  return a.id.length - b.id.length || (a.id < b.id ? -1 : 1);
-}
-
 export const accessHandlers: Handlers<typeof contract.accessRoutes> = {
   'GET /api/teams': ({
     query,
@@ -158,13 +153,8 @@ export const accessHandlers: Handlers<typeof contract.accessRoutes> = {
 
   'GET /api/agents': ({ query, principal, services: { organization } }) => {
     const { agents, agentsByTeam } = organization.snapshot;
-    const isSought = searchFor(query.search);
     const candidates = query.team === undefined ? agents.all() : agentsByTeam.all(query.team);
-    const found = agentsInReach(principal, candidates).filter(
-      (agent) =>
-        isSought(agent.id) &&
-        (query.may_try === undefined || query.may_try === mayTryAs(principal, agent)),
-    );
+    const found = agentsSought(principal, candidates, query);
     const view = (agent: Agent) => agentView(organization.snapshot, principal, agent);
     if (query.order === 'closest')
       return listByPosition(found.toSorted(byShortestName), query, view);

@@ -10,6 +10,7 @@ import type { Principal } from '../../core/people/model.ts';
 import { Problem } from '../../core/problem.ts';
 import type { Services } from '../../core/services.ts';
 import { pageOf } from '../../core/storage/paging.ts';
+import { compareNames } from '../../core/words.ts';
 import type * as contract from '../contract/accounts.ts';
 import { type Handlers, listOf } from './handler.ts';
 
@@ -60,7 +61,7 @@ function accountView(services: Services, connector: RemoteConnector, person: str
     missing_scope: grant?.missingScope ?? null,
     used_by: agentsOf(services, person, connector)
       .map((agent) => agent.id)
-      .toSorted(),
+      .toSorted(compareNames),
   };
 }
 

@@ -9,6 +9,7 @@ import { rowOrNotFound } from '../../core/organization/draft.ts';
 import type { Snapshot } from '../../core/organization/snapshot.ts';
 import type { Services } from '../../core/services.ts';
 import { isMatched, stateOf } from '../../core/tools/model.ts';
+import { compareNames } from '../../core/words.ts';
 import type * as contract from '../contract/connectors.ts';
 import { authorizationView, oauthSettingsView } from './oauth-views.ts';
 import { faultView, localPackageView } from './sandbox-views.ts';
@@ -60,7 +61,7 @@ export function summaryView(
       ? tools
           .filter(isMatched)
           .map((tool) => tool.name)
-          .toSorted()
+          .toSorted(compareNames)
       : [],
     tools_to_review: tools.filter(
       (tool) => stateOf(tool) === 'drift' || (tool.isNew && stateOf(tool) === 'undeclared'),
@@ -105,10 +106,10 @@ export async function connectorView(services: Services, name: string): Promise<D
     checked_at: health?.checkedAt.toISOString() ?? null,
     used_by: agentsUsing(snapshot, connector)
       .map((agent) => agent.id)
-      .toSorted(),
+      .toSorted(compareNames),
     tools: snapshot.toolsByConnector
       .all(name)
-      .toSorted((a, b) => (a.name < b.name ? -1 : 1))
+      .toSorted((a, b) => compareNames(a.name, b.name))
       .map(toolView),
   };
 }

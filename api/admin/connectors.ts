@@ -22,6 +22,7 @@ import { Problem } from '../../core/problem.ts';
 import type { Listing } from '../../core/tools/listing.ts';
 import { type Tool, toolId } from '../../core/tools/model.ts';
 import { approveTicked, reviewTool } from '../../core/tools/review.ts';
+import { compareNames } from '../../core/words.ts';
 import type * as contract from '../contract/connectors.ts';
 import { oauthOf, reviewOf, scopeOf, serverOf, ticksOf } from './connector-forms.ts';
 import { editFor, serverFor } from './connector-rights.ts';
@@ -36,7 +37,7 @@ function undecided(tools: Tool[]): Listing[] {
     .flatMap(({ name, discovered, declaration, disabled }) =>
       discovered && !declaration && !disabled ? { name, discovered } : [],
     )
-    .toSorted((a, b) => (a.name < b.name ? -1 : 1));
+    .toSorted((a, b) => compareNames(a.name, b.name));
 }
 
 export const connectorHandlers: Handlers<typeof contract.connectorRoutes> = {

@@ -7,6 +7,7 @@ import { belongsTo } from '../../core/people/permissions.ts';
 import { Problem } from '../../core/problem.ts';
 import type { Services } from '../../core/services.ts';
 import { pageOf } from '../../core/storage/paging.ts';
+import { compareNames } from '../../core/words.ts';
 import type * as contract from '../contract/inbound.ts';
 import { providerOf } from '../inbound/load.ts';
 import { type Handlers, listOf } from './handler.ts';
@@ -71,7 +72,7 @@ export const inboundHandlers: Handlers<typeof contract.inboundRoutes> = {
         .all()
         .filter((team) => belongsTo(principal, team.id))
         .map(({ id, name, allowance }) => ({ id, name, allowance }))
-        .toSorted((a, b) => a.name.localeCompare(b.name)),
+        .toSorted((a, b) => compareNames(a.name, b.name)),
     };
   },
 

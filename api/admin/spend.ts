@@ -9,6 +9,7 @@ import type { Services } from '../../core/services.ts';
 import { agentAccount, teamAccount } from '../../core/spend/accounts.ts';
 import { type Account, periodEnd } from '../../core/spend/model.ts';
 import { isMatched } from '../../core/tools/model.ts';
+import { compareNames } from '../../core/words.ts';
 import type * as contract from '../contract/spend.ts';
 import { type Handlers, listByPosition } from './handler.ts';
 import { rateLimitView } from './limit-fields.ts';
@@ -54,7 +55,7 @@ function shareOfCap({ spend_cap: cap, spent_micros: spent }: Standing): number {
 
 function byUrgency(a: Standing & { name: string }, b: Standing & { name: string }): number {
   return (
-    shareOfCap(b) - shareOfCap(a) || b.month_micros - a.month_micros || a.name.localeCompare(b.name)
+    shareOfCap(b) - shareOfCap(a) || b.month_micros - a.month_micros || compareNames(a.name, b.name)
   );
 }
 
@@ -117,7 +118,7 @@ export const spendHandlers: Handlers<typeof contract.spendRoutes> = {
     const listed = tools
       .filter((tool) => isSought(tool.resource.slice('tool:'.length)))
       .filter((tool) => tool.cost_per_call_micros !== null || tool.rate_limit)
-      .toSorted((a, b) => a.resource.localeCompare(b.resource));
+      .toSorted((a, b) => compareNames(a.resource, b.resource));
     const unpriced = tools.filter((tool) => tool.cost_per_call_micros === null).length;
     return { ...listByPosition(listed, query, (view) => view), unpriced };
   },

@@ -1,7 +1,5 @@
 import type { z } from 'zod';
-import type { Agent } from '../../core/access/model.ts';
 import type { Json } from '../../core/json/value.ts';
-import type { Principal } from '../../core/people/model.ts';
 import { followTry, type Try, tryTool } from '../../core/tries/tries.ts';
 import type * as contract from '../contract/tries.ts';
 import type { Handlers } from './handler.ts';
@@ -15,11 +13,6 @@ function tryView({ requestId, approvalId, ending }: Try): z.output<typeof contra
     result: ending?.answer.result ?? null,
     error: ending?.answer.error ?? null,
   };
-}
-
-/** For an agent that is in reach. */
-export function mayTryAs(principal: Principal, { owner }: Agent): boolean {
-  return owner === undefined || owner === principal.id;
 }
 
 export const tryHandlers: Handlers<typeof contract.tryRoutes> = {

@@ -8,9 +8,10 @@ import {
   CLASSIFICATIONS,
   TOOL_STATES,
 } from '../../core/tools/model.ts';
+import { agentSearch } from './access.ts';
 import { pageSchema, positionQuery, type RouteTable } from './route.ts';
 
-const WITH_AGENTS = 'Only those that the caller manages';
+export const MOST_NAMED_AGENTS = 100;
 
 export const rule = z
   .object({
@@ -51,9 +52,10 @@ export const toolSet = z
     resource: z.string(),
     tools: z.array(toolStanding),
     teams: z.array(z.string()).describe('Those whose allowance names it'),
-    agents: z
-      .array(z.string())
-      .describe(`Those whose policy names it, or is * in such a team. ${WITH_AGENTS}`),
+    agents: z.array(z.string()).describe(`The first ${MOST_NAMED_AGENTS} of agent_count`),
+    agent_count: z
+      .int()
+      .describe('Those that the caller manages whose policy names it, or is * in such a team'),
   })
   .meta({ id: 'ToolSet' });
 
@@ -67,7 +69,7 @@ export const accessInsightRoutes = {
     reply: pageSchema(rule),
   },
   'GET /api/tool-sets': {
-    summary: 'List tool sets, by id',
+    summary: 'List tool sets, by name',
     access: 'catalog.read',
     query: positionQuery,
     reply: pageSchema(toolSet),
@@ -79,7 +81,7 @@ export const accessInsightRoutes = {
     reply: pageSchema(toolStanding),
   },
   'GET /api/tools/{connector}/{tool}': {
-    summary: 'Show an eligible tool, and who may call it',
+    summary: 'Show an eligible tool, and the teams that are granted it',
     access: 'catalog.read',
     reply: z.object({
       resource: z.string(),
@@ -93,10 +95,13 @@ export const accessInsightRoutes = {
       approval: z.enum(APPROVAL_MODES),
       scope: z.enum(['organization', 'team', 'personal']),
       teams: z.array(z.object({ id: z.string(), name: z.string(), grants: z.array(z.string()) })),
-      agents: z
-        .array(z.object({ name: z.string(), team: z.string(), verdict, may_try: z.boolean() }))
-        .describe(`Those that are granted it. ${WITH_AGENTS}`),
     }),
+  },
+  'GET /api/tools/{connector}/{tool}/agents': {
+    summary: 'List your agents that are granted a tool: by name, or the closest to a search first',
+    access: 'catalog.read',
+    query: positionQuery.extend(agentSearch),
+    reply: pageSchema(z.object({ name: z.string(), team: z.string(), verdict })),
   },
   'GET /api/access': {
     summary: 'Why an agent can or cannot call a tool or a model',

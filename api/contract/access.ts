@@ -64,6 +64,11 @@ export const agentSettings = z.strictObject({
   tool_search: z.boolean().optional().describe('Whether /mcp lists a search in place of its tools'),
 });
 
+export const agentSearch = {
+  search: z.string().optional().describe('A part of the name'),
+  may_try: z.stringbool().optional().describe('Whether the caller may try a tool as it'),
+};
+
 export const accessRoutes = {
   'GET /api/teams': {
     summary: 'List teams',
@@ -108,12 +113,11 @@ export const accessRoutes = {
     query: pageQuery
       .extend({
         team: z.string().optional(),
-        search: z.string().optional().describe('A part of the name'),
+        ...agentSearch,
         order: z
           .enum(['newest', 'closest'])
           .default('newest')
           .describe('closest: the shortest name first, and so the very name that is searched for'),
-        may_try: z.stringbool().optional().describe('Whether the caller may try a tool as it'),
       })
       .refine(
         ({ order, cursor }) => order === 'newest' || positionQuery.safeParse({ cursor }).success,

@@ -6,13 +6,13 @@ import type { Probe } from '../../core/connectors/probe.ts';
 import { SINGULAR } from '../../core/organization/draft.ts';
 import type { Snapshot } from '../../core/organization/snapshot.ts';
 import { stateOf, type Tool, TOOL_STATES } from '../../core/tools/model.ts';
-import { counted } from '../../core/words.ts';
+import { compareNames, counted } from '../../core/words.ts';
 
 const MAX_NAMED = 20;
 
 function nameSome(names: string[]): string {
   const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
-  return names.toSorted().slice(0, MAX_NAMED).join(', ') + more;
+  return names.toSorted(compareNames).slice(0, MAX_NAMED).join(', ') + more;
 }
 
 export function changeLines(changes: Change[]): string[] {

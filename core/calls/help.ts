@@ -4,6 +4,7 @@ import type { Snapshot } from '../organization/snapshot.ts';
 import { holds, type Permission, type Person } from '../people/model.ts';
 import { holdsOver, type Whose } from '../people/permissions.ts';
 import type { CallRecord } from '../records/model.ts';
+import { compareNames } from '../words.ts';
 import type { DecisionCode, Ending, RefusalCode } from './ending.ts';
 
 interface Help {
@@ -116,5 +117,5 @@ export function peopleWhoHold(snapshot: Snapshot, permission: Permission, whose:
   return snapshot.people
     .all()
     .filter((person) => person.joinedAt !== undefined && holdsOver(person, permission, whose))
-    .toSorted((a, b) => distance(a) - distance(b) || a.name.localeCompare(b.name));
+    .toSorted((a, b) => distance(a) - distance(b) || compareNames(a.name, b.name));
 }

@@ -25,12 +25,17 @@ export interface Try {
 }
 
 /**
- * Whoever manages a team's agent could make another like it, and hold that one's key. A personal
- * agent calls with its owner's connectors and accounts, so it is theirs alone to try.
+ * For an agent that is in reach. Whoever manages a team's agent could make another like it, and
+ * hold that one's key. A personal agent calls with its owner's connectors and accounts, so it is
+ * theirs alone to try.
  */
+export function mayTryAs(principal: Principal, { owner }: Agent): boolean {
+  return owner === undefined || owner === principal.id;
+}
+
 function agentToTry(snapshot: Snapshot, principal: Principal, name: string): Agent {
   const agent = agentInReach(snapshot, principal, name);
-  if (agent.owner !== undefined && agent.owner !== principal.id)
+  if (!mayTryAs(principal, agent))
     throw forbidden('A personal agent acts as its owner, so only they may try a tool as it.');
   checkControl(snapshot, principal, agent);
   return agent;

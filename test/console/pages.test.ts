@@ -2,14 +2,14 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { openPage } from '../support/browser.ts';
 import { addPerson, signInPage } from '../support/people.ts';
-import { expectSound, faultsOnScreen } from '../support/screen.ts';
+import { expectSound, faultsOnScreen, linesOnScreen } from '../support/screen.ts';
 import { startSluice } from '../support/sluice.ts';
 import { fill, LONG } from './company.ts';
 import { useConsole } from './console.ts';
 import { ROUTES } from './routes.ts';
 
 const A_TOUR = { timeout: 600_000 };
-/** The first is gone once there is an owner, and has a test below. The second only redirects. */
+/** The first is gone once there is an owner, and the second redirects. Each has a test below. */
 const PAGES = ROUTES.filter((route) => !['/setup', '/finish-authorization'].includes(route));
 const PARAMETER = /\[[^\]]+\]/g;
 
@@ -40,6 +40,9 @@ test('a list with nothing in it offers no search', async () => {
     await page.shows(`No ${noun} yet`);
     await expect.poll(() => page.getByRole('searchbox').count()).toBe(0);
   }
+  await page.goto('/spend');
+  await page.shows('No agents yet');
+  expect(await page.getByRole('searchbox').count()).toBe(0);
 });
 
 test('the page that creates the owner is sound', async () => {
@@ -47,7 +50,19 @@ test('the page that creates the owner is sound', async () => {
   await using visitor = await openPage(browser, fresh);
   await visitor.goto(fresh.setupLink);
   await expectSound(visitor, 'setup');
+  await visitor.goto('/setup');
+  await visitor.shows('Open the set-up link');
+  await expectSound(visitor, 'setup without link');
   expect(visitor.faults).toEqual([]);
+});
+
+test('the page that hands an authorization on is sound while it waits', async () => {
+  // A browser stays where it is on a 204.
+  await page.route('**/api/oauth/callback*', (route) => route.fulfill({ status: 204 }));
+  await page.goto('/finish-authorization?state=any', { waitUntil: 'commit' });
+  await page.shows('This page moves on by itself.');
+  await expectSound(page, 'finish-authorization');
+  await page.unrouteAll();
 });
 
 describe('in a large organization', () => {
@@ -182,7 +197,7 @@ describe('in a large organization', () => {
     await page.link('Team 42').waitFor();
     await page.shows('No tool matches.');
     const agents = page.getByRole('table', { name: 'Spend by agent' }).getByRole('link');
-    await expect.poll(() => agents.allInnerTexts()).toEqual(['agent-102', 'agent-42']);
+    await expect.poll(() => agents.allInnerTexts()).toEqual(['agent-42', 'agent-102']);
     await expectSound(page, 'spend search');
   });
 
@@ -211,6 +226,61 @@ describe('in a large organization', () => {
     await expect.poll(() => agents.count()).toBe(15);
   });
 
+  test('a tool and a tool set name their agents a part at a time, as people count', async () => {
+    const fields = { team: 'team-9', policy: ['*'] };
+    const names = Array.from({ length: 110 }, (_, n) => `a-${n}`);
+    await Promise.all(names.map((name) => sluice.admin.post('/api/agents', { name, ...fields })));
+    await page.goto('/tools/server-9/look_up_23');
+    const agents = page.getByRole('list', { name: 'Agents' }).getByRole('link');
+    await page.shows('25 of 115');
+    await page.button('Show more').click();
+    await expect.poll(() => agents.allInnerTexts()).toEqual(names.slice(0, 50));
+    await page.field('As the agent').fill('a-109');
+    await page.getByRole('option', { name: 'a-109 team-9' }).click();
+    await page.shows('The call runs at once.');
+    await expectSound(page, 'many agents');
+
+    const { items } = await sluice.admin.get('/api/tool-sets?limit=11');
+    expect(items.slice(8).map(({ name }) => name)).toEqual(['Set 8', 'Set 9', 'Set 10']);
+    expect(items[9]).toMatchObject({ agents: names.slice(0, 100), agent_count: 114 });
+    await page.goto('/tool-sets?q=set-9');
+    await page.button('102 more').click();
+    await page.shows('and 14 more');
+    await expectSound(page, 'many followers');
+    const { used_by: users } = await sluice.admin.get('/api/connectors/server-9');
+    expect(users.slice(0, 110)).toEqual(names);
+  });
+
+  test('an action that nobody approves is not tried before its box is ticked', async () => {
+    await sluice.admin.patch(`/api/connectors/${LONG}/tools/send_email`, { approval: 'none' });
+    await using visitor = await openAsOwner();
+    const verdict = Promise.withResolvers();
+    await visitor.route(/send_email\/agents\?search=\w/, async (route) => {
+      await verdict.promise;
+      await route.continue();
+    });
+    const tries = readsOf(visitor, `/api/agents/${LONG}/tries`);
+    await visitor.goto(`/tools/${LONG}/send_email`);
+    await visitor.button('Call tool').click();
+    verdict.resolve();
+    await visitor.shows('Say first that you mean this action.');
+    await visitor.shows('Do this for real.');
+    expect(tries).toEqual([]);
+  });
+
+  test('on a phone, a long address breaks between its parts', async () => {
+    const { url } = await serve();
+    const address = `${url}?organization=engineering&workspace=international&environment=production`;
+    const { name } = await sluice.admin.addConnector({ url: address }, { name: 'far' });
+    await using phone = await openAsOwner({ viewport: { width: 375, height: 740 } });
+    await phone.goto(`/connectors/${name}`);
+    const lines = await phone.getByText(address, { exact: true }).evaluate(linesOnScreen);
+    expect(lines.join('')).toBe(address);
+    expect(lines.length).toBeGreaterThan(2);
+    expect(lines.join('\n')).not.toMatch(/\w\n\w/);
+    await expectSound(phone, 'long address');
+  });
+
   test('a tool that no team has says so', async () => {
     await page.goto('/tools/unused/look_up_1');
     await page.shows('Not enabled in any team.');
@@ -229,6 +299,8 @@ describe('in a large organization', () => {
     await member.button('25 tools of server-1').click();
     await member.link('look_up_1').click();
     await member.shows('tool:server-1/look_up_1');
+    // Those that have it are not theirs to see.
+    await member.shows('No agent has it.');
     expect(member.faults).toEqual([]);
   });
 

@@ -148,7 +148,7 @@ describe('with a file', () => {
 
   test("a tool's page shows who may call it, and only while it is eligible", async () => {
     await page.goto('/tools/crm/refund');
-    await page.shows('tool:crm/refund');
+    await page.getByRole('list', { name: 'Agents' }).waitFor();
     expect(await page.getByRole('region', { name: 'Authorization boundary' }).innerText()).toMatch(
       /Finance\s+Through connector:crm\s+Support\s+Through toolset:support.*billing.*Waits for a person.*helpdesk.*Denied by its authority/s,
     );

@@ -12,6 +12,22 @@ function sidewaysScrollers() {
     .map((box) => box.firstElementChild.ariaLabel ?? box.localName);
 }
 
+/** Runs in the page. @returns an element's text, as it is broken into lines */
+export function linesOnScreen(element) {
+  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  const range = document.createRange();
+  const lines = new Map();
+  while (texts.nextNode()) {
+    for (const [index, character] of texts.currentNode.data.split('').entries()) {
+      range.setStart(texts.currentNode, index);
+      range.setEnd(texts.currentNode, index + 1);
+      const { top } = [...range.getClientRects()].at(-1);
+      lines.set(top, (lines.get(top) ?? '') + character);
+    }
+  }
+  return [...lines.values()];
+}
+
 /** One in each scheme. The page is left in `scheme`. */
 async function savePictures(page, name, scheme) {
   const file = `${name.replace(/\W+/g, '-').slice(0, 30)}-${page.viewportSize().width}`;

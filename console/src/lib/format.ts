@@ -5,6 +5,8 @@ const SECONDS_IN = [
   ['hour', 3_600],
   ['minute', 60],
 ] as const;
+/** Past this, an element for each place to break would slow the page. */
+const LONGEST_BREAKABLE = 1_000;
 const relative = new Intl.RelativeTimeFormat('en');
 const exact = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
 const money = new Intl.NumberFormat('en', {
@@ -44,6 +46,18 @@ export function count(amount: number, noun: string): string {
 /** A line may break before or after these words, but not between them. */
 export function unbroken(words: string): string {
   return words.replaceAll(' ', '\u00A0');
+}
+
+/** Puts "Set 2" before "Set 10". */
+export const compareNames = new Intl.Collator('en', { numeric: true }).compare;
+
+/**
+ * Cuts the addresses and identifiers in a text between their parts, where a line may break. A part
+ * keeps the dot before it, so that no line seems to end a host's name.
+ */
+export function breakable(text: string): string[] {
+  if (text.length > LONGEST_BREAKABLE) return [text];
+  return text.split(/(?<=[/=_])(?![/=_])|(?<=\w)(?=[.@?&#][a-z])/i);
 }
 
 export function shortHash(hash: string): string {

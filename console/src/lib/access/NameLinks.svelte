@@ -3,21 +3,32 @@
   import Button from '#lib/ui/Button.svelte';
 
   const AT_FIRST = 12;
+  const AT_A_PRESS = 100;
 
-  const { names, under, empty }: { names: string[]; under: string; empty?: string } = $props();
-  let showsAll = $state(false);
+  interface Props {
+    names: string[];
+    /** Where `names` are only the first of them. */
+    total?: number;
+    under: string;
+    empty?: string;
+  }
+
+  const { names, total = names.length, under, empty }: Props = $props();
+  let most = $state(AT_FIRST);
+  const shown = $derived(names.slice(0, most));
+  const more = $derived(`${(total - shown.length).toLocaleString('en')} more`);
 </script>
 
 <div class="row">
-  {#each showsAll ? names : names.slice(0, AT_FIRST) as name (name)}
+  {#each shown as name (name)}
     <a href="{under}/{name}">{name}</a>
   {:else}
     <span class="muted">{empty}</span>
   {/each}
-  {#if names.length > AT_FIRST && !showsAll}
-    <Button variant="ghost" onclick={() => (showsAll = true)}>
-      {(names.length - AT_FIRST).toLocaleString('en')} more
-    </Button>
+  {#if shown.length < names.length}
+    <Button variant="ghost" onclick={() => (most += AT_A_PRESS)}>{more}</Button>
+  {:else if shown.length < total}
+    <span class="muted">and {more}</span>
   {/if}
 </div>
 

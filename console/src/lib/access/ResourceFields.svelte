@@ -1,6 +1,7 @@
 <!-- @component Picks a tool or a model in two steps, since there may be thousands. -->
 <script lang="ts">
   import { readAll } from '#lib/api/queries.ts';
+  import { compareNames } from '#lib/format.ts';
   import SelectField from '#lib/ui/SelectField.svelte';
 
   const MODELS = ':models';
@@ -18,7 +19,7 @@
     enabled: source !== '' && source !== MODELS,
   }));
 
-  const names = $derived(connectors.data?.map(({ name }) => name).toSorted() ?? []);
+  const names = $derived(connectors.data?.map(({ name }) => name).toSorted(compareNames) ?? []);
   const choices = $derived(
     source === MODELS
       ? models.data?.map((model) => ({ resource: model.resource, name: model.id }))

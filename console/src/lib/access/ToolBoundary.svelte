@@ -1,8 +1,11 @@
 <!-- @component The teams and agents that are granted a tool. -->
 <script lang="ts">
+  import { readPages } from '#lib/api/queries.ts';
   import type { Reply } from '#lib/api/types.ts';
   import { APPROVAL_MODES } from '#lib/labels.ts';
   import Badge from '#lib/ui/Badge.svelte';
+  import Loaded from '#lib/ui/Loaded.svelte';
+  import LoadMore from '#lib/ui/LoadMore.svelte';
   import LongList from '#lib/ui/LongList.svelte';
   import Section from '#lib/ui/Section.svelte';
   import Untrusted from '#lib/ui/Untrusted.svelte';
@@ -15,6 +18,10 @@
   } as const;
 
   const { tool }: { tool: Reply<'GET /api/tools/{connector}/{tool}'> } = $props();
+  const agents = readPages('GET /api/tools/{connector}/{tool}/agents', () => ({
+    params: { connector: tool.connector, tool: tool.name },
+    query: { limit: 25 },
+  }));
 </script>
 
 <Section
@@ -40,15 +47,25 @@
     {/snippet}
   </LongList>
   <h3>Agents</h3>
-  <LongList label="Agents" items={tool.agents} key={({ name }) => name} empty="No agent has it.">
-    {#snippet children({ name, team, verdict })}
-      <div class="row spread">
-        <div class="row">
-          <a href={accessAddress({ agent: name, resource: tool.resource })}>{name}</a>
-          <span class="small muted">{team}</span>
-        </div>
-        <Badge {...VERDICTS[verdict]} />
-      </div>
-    {/snippet}
-  </LongList>
+  <Loaded query={agents}>
+    {#snippet children({ items })}
+      <LongList
+        label="Agents"
+        {items}
+        atFirst={Infinity}
+        key={({ name }) => name}
+        empty="No agent has it."
+      >
+        {#snippet children({ name, team, verdict })}
+          <div class="row spread">
+            <div class="row">
+              <a href={accessAddress({ agent: name, resource: tool.resource })}>{name}</a>
+              <span class="small muted">{team}</span>
+            </div>
+            <Badge {...VERDICTS[verdict]} />
+          </div>
+        {/snippet}
+      </LongList>
+      <LoadMore query={agents} />{/snippet}
+  </Loaded>
 </Section>

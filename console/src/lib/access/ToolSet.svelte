@@ -50,7 +50,12 @@
           <NameLinks names={toolSet.teams} under="/teams" empty="No team’s allowance follows it." />
         </Fact>
         <Fact label="Agents">
-          <NameLinks names={toolSet.agents} under="/agents" empty="No agent’s policy follows it." />
+          <NameLinks
+            names={toolSet.agents}
+            total={toolSet.agent_count}
+            under="/agents"
+            empty="No agent’s policy follows it."
+          />
         </Fact>
       </Facts>
       <LongList

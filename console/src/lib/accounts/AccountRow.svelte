@@ -41,7 +41,7 @@
       <div>
         <div class="row"><strong>{connector}</strong><Badge {...ACCOUNT_STATES[standing]} /></div>
         <p class="small muted">
-          {account.host}
+          <Untrusted text={account.host} />
           {#if account.connected_at}· connected <Time at={account.connected_at} />{/if}
           {#if account.scope}· <Untrusted text={account.scope} />{/if}
         </p>

@@ -10,6 +10,7 @@
   import LoadMore from '#lib/ui/LoadMore.svelte';
   import Section from '#lib/ui/Section.svelte';
   import Time from '#lib/ui/Time.svelte';
+  import Untrusted from '#lib/ui/Untrusted.svelte';
   import { ACCOUNT_STATES } from './words.ts';
 
   const { name }: { name: string } = $props();
@@ -34,7 +35,7 @@
                   <strong>{item.name}</strong><Badge {...ACCOUNT_STATES[item.state]} />
                 </div>
                 <p class="small muted">
-                  {#if item.email}{item.email} ·{/if}
+                  {#if item.email}<Untrusted text={item.email} /> ·{/if}
                   {#if item.connected_at}connected <Time at={item.connected_at} />{/if}
                 </p>
               </div>

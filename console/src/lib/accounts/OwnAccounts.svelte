@@ -2,6 +2,7 @@
   import Plug from '@lucide/svelte/icons/plug';
   import { addressValue } from '#lib/address.ts';
   import { readAll } from '#lib/api/queries.ts';
+  import { compareNames } from '#lib/format.ts';
   import EmptyState from '#lib/ui/EmptyState.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
   import Notice from '#lib/ui/Notice.svelte';
@@ -16,7 +17,7 @@
 
   function inOrder(one: Account, other: Account): number {
     const [first, second] = [one.connector, other.connector];
-    return Number(second === wanted) - Number(first === wanted) || first.localeCompare(second);
+    return Number(second === wanted) - Number(first === wanted) || compareNames(first, second);
   }
 </script>
 

@@ -8,34 +8,37 @@
   const MOST_SHOWN = 20;
   const LONGEST_SEARCH = 64;
 
-  interface Suggestion {
-    name: string;
-    team: string;
-  }
-
   interface Props {
     label: string;
     value: string;
     hint?: string;
-    /** For trying a tool: those that are granted it, which come first until something is typed. */
-    granted?: Suggestion[];
+    /** For trying a tool: those that are granted it come first until something is typed. */
+    toTry?: { connector: string; tool: string };
   }
 
-  let { label, value = $bindable(), hint, granted }: Props = $props();
+  let { label, value = $bindable(), hint, toTry }: Props = $props();
   const listId = $props.id();
   let isOpen = $state(false);
   let typed = $state<string>();
   const search = $derived(typed?.trim().toLowerCase() ?? '');
 
   const query = read('GET /api/agents', () => ({
-    query: { search, order: 'closest' as const, may_try: granted && 'true', limit: MOST_SHOWN },
+    query: { search, order: 'closest' as const, may_try: toTry && 'true', limit: MOST_SHOWN },
     enabled: isOpen,
     keepsLast: true,
   }));
+  // Both searches put the closest first, so this one holds each granted agent that the other finds.
+  const granted = read('GET /api/tools/{connector}/{tool}/agents', () => ({
+    params: toTry ?? { connector: '', tool: '' },
+    query: { search, may_try: 'true', limit: MOST_SHOWN },
+    enabled: isOpen && toTry !== undefined,
+    keepsLast: true,
+  }));
   const isCurrent = $derived(query.isSuccess && !query.isPlaceholderData);
-  const grantedNames = $derived(new Set(granted?.map(({ name }) => name)));
+  const grantedNames = $derived(new Set(granted.data?.items.map(({ name }) => name)));
+  const knowsGrants = $derived(isCurrent && granted.isSuccess && !granted.isPlaceholderData);
   const suggestions = $derived.by(() => {
-    const first = search ? [] : (granted ?? []).slice(0, MOST_SHOWN);
+    const first = search ? [] : (granted.data?.items ?? []);
     const all = [...first, ...(query.data?.items ?? [])];
     return [...new Map(all.map((one) => [one.name, one])).values()].slice(0, MOST_SHOWN);
   });
@@ -117,7 +120,7 @@
             <button type="button" {...active.attributesOf(index)} onclick={() => close(name)}>
               <span>{name}</span>
               <span class="small muted">
-                {granted && !grantedNames.has(name) ? 'Not granted' : team}
+                {knowsGrants && !grantedNames.has(name) ? 'Not granted' : team}
               </span>
             </button>
           {/each}

@@ -8,6 +8,7 @@
   import Section from '#lib/ui/Section.svelte';
   import Table from '#lib/ui/Table.svelte';
   import Time from '#lib/ui/Time.svelte';
+  import Untrusted from '#lib/ui/Untrusted.svelte';
   import { type Source, SOURCE_STATUSES, SOURCES } from './catalog.ts';
   import LeftOutDialog from './LeftOutDialog.svelte';
 
@@ -28,7 +29,7 @@
     {#if source.status !== 'off'}
       <Facts>
         {#if source.address}
-          <Fact label="Address"><code>{source.address}</code></Fact>
+          <Fact label="Address"><code><Untrusted text={source.address} /></code></Fact>
           <Fact label="Synced">
             {#if source.synced_at}<Time at={source.synced_at} />{:else}Never{/if}
           </Fact>

@@ -2,6 +2,7 @@
   import Fact from '#lib/ui/Fact.svelte';
   import Facts from '#lib/ui/Facts.svelte';
   import Time from '#lib/ui/Time.svelte';
+  import Untrusted from '#lib/ui/Untrusted.svelte';
   import type { GatewayStatus } from './status.ts';
 
   const { status }: { status: GatewayStatus } = $props();
@@ -12,7 +13,7 @@
   <Facts>
     <Fact label="Revision">{status.revision}</Fact>
     {#if file}
-      <Fact label="File"><code>{file.name}</code></Fact>
+      <Fact label="File"><code><Untrusted text={file.name} /></code></Fact>
       <Fact label="Applied"><Time at={file.applied_at} />, as revision {file.revision}</Fact>
       <Fact label="SHA-256"><code>{file.sha256}</code></Fact>
     {:else}

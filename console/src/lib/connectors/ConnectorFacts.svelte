@@ -21,7 +21,7 @@
     {#if connector.stdio}
       <PackageFacts stdio={connector.stdio} />
     {:else}
-      <Fact label="Address"><code>{connector.url}</code></Fact>
+      <Fact label="Address"><code><Untrusted text={connector.url} /></code></Fact>
       <Fact label="Authentication">{AUTH_MODES[connector.auth]}</Fact>
     {/if}
     {#if connector.server}
@@ -34,7 +34,9 @@
         </span>
       </Fact>
     {/if}
-    {#if connector.token}<Fact label="Token"><code>{connector.token}</code></Fact>{/if}
+    {#if connector.token}<Fact label="Token">
+        <code><Untrusted text={connector.token} /></code>
+      </Fact>{/if}
     {#if connector.headers.length > 0}
       <Fact label="Headers">
         {#each connector.headers as { name, value } (name)}<p>

@@ -24,5 +24,5 @@
     {/each}
   </Fact>
 {/if}
-<Fact label="Allowed hosts">{stdio.egress.join(', ') || 'None'}</Fact>
+<Fact label="Allowed hosts"><Untrusted text={stdio.egress.join(', ') || 'None'} /></Fact>
 <Fact label="When idle">{idleLabel(stdio.idle_stop_s)}</Fact>

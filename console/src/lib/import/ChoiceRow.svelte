@@ -2,6 +2,7 @@
   import Badge from '#lib/ui/Badge.svelte';
   import Notice from '#lib/ui/Notice.svelte';
   import type { Tone } from '#lib/ui/types.ts';
+  import Untrusted from '#lib/ui/Untrusted.svelte';
   import type { Choice, ImportResult } from './choice.svelte.ts';
   import ChoiceFields from './ChoiceFields.svelte';
 
@@ -48,7 +49,7 @@
       {/if}
     </div>
     <div class="about stack tight small muted">
-      <p><code>{entry.url ?? command.join(' ')}</code></p>
+      <p><code><Untrusted text={entry.url ?? command.join(' ')} /></code></p>
       {#if entry.project}<p>From the project {entry.project}</p>{/if}
       {#if secrets.length > 0}<p>To the vault: {secrets.map(({ name }) => name).join(', ')}</p>{/if}
       {#each entry.notes as note, index (index)}<p>{note}</p>{/each}

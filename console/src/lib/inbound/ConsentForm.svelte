@@ -63,7 +63,7 @@
   </Fact>
   <Fact label="It acts as">
     {person.name}
-    <p class="small muted">{person.email}</p>
+    <p class="small muted"><Untrusted text={person.email ?? ''} /></p>
   </Fact>
   {#if bridge}<Fact label="It may use">Only the connector <code>{bridge}</code></Fact>{/if}
 </Facts>

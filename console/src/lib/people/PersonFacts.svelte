@@ -5,6 +5,7 @@
   import Fact from '#lib/ui/Fact.svelte';
   import Facts from '#lib/ui/Facts.svelte';
   import Time from '#lib/ui/Time.svelte';
+  import Untrusted from '#lib/ui/Untrusted.svelte';
   import { type Account, PERMISSIONS, ROLES, signInWays, TEAM_ROLES } from './words.ts';
 
   const { person }: { person: Account } = $props();
@@ -32,7 +33,7 @@
 
 <div class="panel padded">
   <Facts>
-    <Fact label="E-mail"><span class="address">{person.email}</span></Fact>
+    <Fact label="E-mail"><Untrusted text={person.email} /></Fact>
     <Fact label="Role">
       <div class="row tight">{ROLES[person.role].label}{@render extras(person.permissions)}</div>
       <p class="small muted">{ROLES[person.role].hint}</p>
@@ -65,9 +66,3 @@
     </Fact>
   </Facts>
 </div>
-
-<style>
-  .address {
-    overflow-wrap: anywhere;
-  }
-</style>

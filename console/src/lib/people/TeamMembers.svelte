@@ -14,6 +14,7 @@
   import Section from '#lib/ui/Section.svelte';
   import SelectField from '#lib/ui/SelectField.svelte';
   import TextField from '#lib/ui/TextField.svelte';
+  import Untrusted from '#lib/ui/Untrusted.svelte';
   import TeamStandingTicks from './TeamStandingTicks.svelte';
   import { type Member, type Membership, PERMISSIONS, TEAM_ROLES } from './words.ts';
 
@@ -62,7 +63,7 @@
                 {#each member.permissions as one (one)}<Badge label={PERMISSIONS[one]} />{/each}
                 {#if member.status === 'invited'}<Badge tone="warning" label="Invited" />{/if}
               </div>
-              <p class="small muted">{member.email}</p>
+              <p class="small muted"><Untrusted text={member.email} /></p>
             </div>
             {#if member.permissions.every((one) => canOver(one, { team }))}
               <div class="row">

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { read, readPages } from '#lib/api/queries.ts';
+  import { readPages } from '#lib/api/queries.ts';
   import { cost, count } from '#lib/format.ts';
   import EmptyState from '#lib/ui/EmptyState.svelte';
   import Loaded from '#lib/ui/Loaded.svelte';
@@ -10,13 +10,11 @@
   import Untrusted from '#lib/ui/Untrusted.svelte';
   import { rate } from './limits.ts';
 
-  const { search }: { search: string } = $props();
+  const { search, unpriced }: { search: string; unpriced: number } = $props();
   const query = readPages('GET /api/spend/tools', () => ({
     query: { search, limit: 25 },
     keepsLast: true,
   }));
-  const summary = read('GET /api/spend/tools', () => ({ query: { limit: 1 } }));
-  const unpriced = $derived(summary.data?.unpriced ?? 0);
 </script>
 
 <Section

@@ -19,9 +19,9 @@
   const isWhole = $derived(granted.has(wholeConnector(connector)));
   const ticked = $derived(tools.filter((tool) => granted.has(oneTool(connector, tool))).length);
   const note = $derived.by(() => {
-    if (isWhole) return 'All its tools, also those approved later';
+    if (isWhole) return 'All tools, and any approved later';
     const all = count(tools.length, 'tool');
-    return ticked === 0 ? `Not enabled · ${all}` : `${ticked} of ${all}`;
+    return ticked === 0 ? `Not granted · ${all}` : `${ticked} of ${all}`;
   });
   let isOpen = $derived(!matches(search, connector));
 </script>

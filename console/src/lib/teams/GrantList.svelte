@@ -4,7 +4,7 @@
   import Untrusted from '#lib/ui/Untrusted.svelte';
 
   const MEANINGS: Partial<Record<string, string>> = {
-    connector: 'All its tools, also those approved later',
+    connector: 'All tools, and any approved later',
     toolset: 'Tool set',
     tool: 'One tool',
     model: 'Model',

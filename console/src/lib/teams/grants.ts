@@ -1,4 +1,5 @@
 import type { ConnectorSummary, Item } from '../api/types.ts';
+import { compareNames } from '../format.ts';
 
 export type ToolSet = Item<'GET /api/tool-sets'>;
 
@@ -33,7 +34,7 @@ export function offersFor(
 ): Offer[] {
   const allowed = allowance && reachOf(allowance, toolSets);
   return connectors
-    .toSorted((a, b) => a.name.localeCompare(b.name))
+    .toSorted((a, b) => compareNames(a.name, b.name))
     .flatMap(({ name: connector, eligible_tools: tools, ...scoped }) => {
       if (scoped.scope === 'personal')
         return owner && scoped.owner === owner ? { connector, tools } : [];

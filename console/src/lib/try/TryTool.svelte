@@ -1,5 +1,6 @@
 <!-- @component Calls a tool as an agent of the viewer's choice, and shows what the agent would get. -->
 <script lang="ts">
+  import type { QueryObserverResult } from '@tanstack/svelte-query';
   import { goto } from '$app/navigation';
   import { onDestroy, untrack } from 'svelte';
   import { addressValue } from '#lib/address.ts';
@@ -28,12 +29,21 @@
   const draft = new ArgumentsDraft(untrack(() => tool.input_schema));
   const agents = read('GET /api/agents', () => ({ query: { may_try: 'true', limit: 1 } }));
 
-  const verdicts = $derived(new Map(tool.agents.map(({ name, verdict }) => [name, verdict])));
-  const granted = $derived(tool.agents.filter(({ may_try }) => may_try));
+  const params = $derived({ connector: tool.connector, tool: tool.name });
+  const closestGranted = (search: () => string) =>
+    read('GET /api/tools/{connector}/{tool}/agents', () => ({
+      params,
+      query: { search: search(), may_try: 'true', limit: 1 },
+    }));
+  const first = closestGranted(() => '');
   let chosen = $state(addressValue('agent') || undefined);
-  const agent = $derived(chosen ?? (granted[0] ?? agents.data?.items[0])?.name ?? '');
-  const verdict = $derived(verdicts.get(agent) ?? 'ungranted');
-  const actsAtOnce = $derived(tool.classification === 'action' && verdict === 'allow');
+  const agent = $derived(chosen ?? (first.data?.items[0] ?? agents.data?.items[0])?.name ?? '');
+  const needed = $derived<QueryObserverResult>(first.isSuccess ? agents : first);
+  const closest = closestGranted(() => agent);
+  const verdictIn = (found: typeof closest.data) =>
+    found && (found.items.find(({ name }) => name === agent)?.verdict ?? 'ungranted');
+  const verdict = $derived(verdictIn(closest.data));
+  const isAction = $derived(tool.classification === 'action');
 
   let isMeant = $state(false);
   let answered = $state.raw<Reply<'POST /api/agents/{name}/tries'>>();
@@ -49,11 +59,20 @@
     if (!args)
       throw new ApiError(400, { code: 'invalid', detail: 'Mend the marked argument first.' });
     const name = agent;
+    // The box that asks is shown only once the verdict is known, which may be after this press.
+    if (isAction && !isMeant) {
+      const { data } = await closest.refetch({ throwOnError: true });
+      if (name !== agent || verdictIn(data) === 'allow')
+        throw new ApiError(400, {
+          code: 'invalid',
+          detail: 'Say first that you mean this action.',
+        });
+    }
     answered = undefined;
     isMeant = false;
     const reply = await api('POST /api/agents/{name}/tries', {
       params: { name },
-      body: { connector: tool.connector, tool: tool.name, arguments: args },
+      body: { ...params, arguments: args },
     });
     if (!reply.approval_id) answered = reply;
     const approval = reply.approval_id && { approval: reply.approval_id };
@@ -73,7 +92,7 @@
   title="Try it"
   description="A real call, under the agent’s grants, limits, rules and approvals. Its record names you."
 >
-  <Loaded query={agents}>
+  <Loaded query={needed}>
     {#if agents.data?.total === 0}
       <div class="panel padded row spread">
         <span class="muted">A tool is tried as an agent, and you have none yet.</span>
@@ -85,12 +104,12 @@
           <Form action={call} submit="Call tool" unsaved={false} ondone={showOutcome}>
             <AgentPicker
               label="As the agent"
-              hint={agent && PROSPECTS[verdict]}
-              {granted}
+              hint={agent && (verdict ? PROSPECTS[verdict] : 'Checking its grants…')}
+              toTry={params}
               bind:value={() => agent, (name) => (chosen = name)}
             />
             <ArgumentInputs {draft} />
-            {#if actsAtOnce}
+            {#if isAction && verdict === 'allow'}
               <label class="choice">
                 <input type="checkbox" required bind:checked={isMeant} />
                 Do this for real. It is an action, and nobody else is asked first.

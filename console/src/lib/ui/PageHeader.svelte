@@ -1,6 +1,7 @@
 <script lang="ts">
   import ChevronLeft from '@lucide/svelte/icons/chevron-left';
   import type { Snippet } from 'svelte';
+  import Untrusted from './Untrusted.svelte';
 
   interface Props {
     title: string;
@@ -21,7 +22,7 @@
   <div class="row spread">
     <div class="words">
       <div class="row title">
-        <h1>{title}</h1>
+        <h1><Untrusted text={title} /></h1>
         {@render badges?.()}
       </div>
       {#if description}<p class="muted">{description}</p>{/if}

@@ -1,5 +1,6 @@
 <!-- @component Text from a server or an agent, with every hidden character made visible. -->
 <script lang="ts">
+  import { breakable } from '../format.ts';
   import { revealHidden } from '../hidden-characters.ts';
 
   /** Past this many, an element for each would stall the page, so they are marked by brackets. */
@@ -16,7 +17,8 @@
           title="Hidden characters"
         >
           {part.text}
-        </mark>{:else}{part.text}{/if}{/each}{/if}
+        </mark>{:else}{#each breakable(part.text) as piece, at (at)}{#if at > 0}<wbr
+            />{/if}{piece}{/each}{/if}{/each}{/if}
 </bdi>
 
 <style>

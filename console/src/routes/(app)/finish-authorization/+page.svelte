@@ -6,4 +6,7 @@
   onMount(() => location.replace(`/api/oauth/callback${location.search}`));
 </script>
 
-<PageHeader title="Finishing the authorization" />
+<PageHeader
+  title="Finishing the authorization"
+  description="Sluice is confirming it with the server. This page moves on by itself."
+/>

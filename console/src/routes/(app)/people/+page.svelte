@@ -12,6 +12,7 @@
   import PageHeader from '#lib/ui/PageHeader.svelte';
   import SearchBox from '#lib/ui/SearchBox.svelte';
   import Table from '#lib/ui/Table.svelte';
+  import Untrusted from '#lib/ui/Untrusted.svelte';
 
   const LONGEST_SEARCH = 254;
   const TEAMS_SHOWN = 3;
@@ -45,7 +46,7 @@
                 <a class="row-link" href="/people/{person.id}">{person.name}</a>
                 {#if person.id === signedInPerson()?.id}<Badge label="You" />{/if}
                 {#if person.status === 'invited'}<Badge tone="warning" label="Invited" />{/if}
-                <p class="small muted">{person.email}</p>
+                <p class="small muted"><Untrusted text={person.email} /></p>
               </td>
               <td>
                 {person.role === 'member' && teams.some(({ role }) => role === 'admin')

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { AddressSearch } from '#lib/address.svelte.ts';
   import { SLOW_POLL_MS } from '#lib/api/live.ts';
-  import { readPages } from '#lib/api/queries.ts';
+  import { read, readPages } from '#lib/api/queries.ts';
   import { canInSomeTeam, canOver } from '#lib/session.ts';
   import { rate } from '#lib/spend/limits.ts';
   import StandingTable from '#lib/spend/StandingTable.svelte';
@@ -25,13 +25,18 @@
     enabled: canInSomeTeam('requests.read'),
   }));
   const agents = readPages('GET /api/spend/agents', reading);
+  const prices = read('GET /api/spend/tools', () => ({ query: { limit: 1 } }));
+  const isSearchable = $derived(
+    typed.text !== '' ||
+      [teams, agents, prices].some((list) => list.data?.total || list.isPlaceholderData),
+  );
 </script>
 
 <PageHeader
   title="Spend"
   description="What priced calls have cost, with the nearest to its cap first. Days and months are in UTC."
 />
-<SearchBox label="Search teams, agents and tools" bind:value={typed.text} />
+{#if isSearchable}<SearchBox label="Search teams, agents and tools" bind:value={typed.text} />{/if}
 {#if canInSomeTeam('requests.read')}
   <Section title="Teams">
     <Loaded query={teams}>
@@ -79,4 +84,4 @@
     {/snippet}
   </Loaded>
 </Section>
-<ToolPrices {search} />
+<ToolPrices {search} unpriced={prices.data?.unpriced ?? 0} />

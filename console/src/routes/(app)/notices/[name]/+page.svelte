@@ -12,6 +12,7 @@
   import Notice from '#lib/ui/Notice.svelte';
   import PageHeader from '#lib/ui/PageHeader.svelte';
   import Section from '#lib/ui/Section.svelte';
+  import Untrusted from '#lib/ui/Untrusted.svelte';
   import type { PageProps } from './$types';
 
   const { params }: PageProps = $props();
@@ -46,12 +47,12 @@
           {#if team}<a href="/teams/{team}">{team}</a>{:else}Every team{/if}
         </Fact>
         {#if mail}
-          <Fact label="Server">{host}, port {mail.port}</Fact>
+          <Fact label="Server"><Untrusted text={host} />, port {mail.port}</Fact>
           <Fact label="Encryption">{SECURITIES[mail.security].label}</Fact>
           {#if mail.username}<Fact label="User name">{mail.username}</Fact>{/if}
           <Fact label="Sender">{mail.from}</Fact>
         {:else}
-          <Fact label="Host">{host}</Fact>
+          <Fact label="Host"><Untrusted text={host} /></Fact>
         {/if}
       </Facts>
     </div>
