@@ -1,12 +1,12 @@
 import type { Foundation } from '../services.ts';
-import { type Grant, connectorServedBy, usesOAuth, usesOwnAccounts } from './model.ts';
+import { type Grant, connectorServedBy, isSuspended, usesOAuth, usesOwnAccounts } from './model.ts';
 import type { GrantStore } from './store.ts';
 
 const REPAIR_EVERY_MS = 60_000;
 
 /**
  * Every grant in memory, so that a call reads nothing from MongoDB. It follows their changes from
- * the first connector that needs one, and tells the workflow of each grant that serves no more.
+ * the first connector that needs one, and tells the workflow of each grant that stops or resumes serving.
  */
 export class HeldGrants {
   readonly #foundation: Foundation;
@@ -97,8 +97,11 @@ export class HeldGrants {
   #tellOrphans(): void {
     const { snapshot } = this.#foundation.organization;
     for (const grant of this.#grants.values()) {
-      if (grant.orphanedAt === undefined && !connectorServedBy(grant, snapshot))
-        this.tellWorkflow(grant);
+      const { orphanedAt, suspendedAt } = grant;
+      const isNews = connectorServedBy(grant, snapshot)
+        ? (orphanedAt ?? suspendedAt)
+        : !orphanedAt && !(suspendedAt && isSuspended(grant, snapshot));
+      if (isNews) this.tellWorkflow(grant);
     }
   }
 }

@@ -78,6 +78,8 @@ export interface Grant extends Subject, Issued {
   disconnected?: true;
   /** When its connector was found gone and the revocation first failed. */
   orphanedAt?: number;
+  /** When it was found that its giver no longer manages the connector. */
+  suspendedAt?: number;
   /** Set until Temporal has been told of it. */
   workflowOwed?: true;
 }
@@ -151,6 +153,15 @@ export function hasLostItsGiver(
   if (authorizedBy === undefined || byOperator) return false;
   const giver = people.get(authorizedBy);
   return !giver || !managesConnector(giver, connector);
+}
+
+/** Whether it would serve again if its giver got the right back. */
+export function isSuspended(grant: Grant, snapshot: Snapshot): boolean {
+  return (
+    !connectorServedBy(grant, snapshot) &&
+    snapshot.people.get(grant.authorizedBy) !== undefined &&
+    connectorServedBy({ ...grant, authorizedBy: undefined }, snapshot) !== undefined
+  );
 }
 
 /** The admin token acts for the first owner before they have signed up. */

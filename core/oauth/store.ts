@@ -12,7 +12,10 @@ type Secrets = Pick<Grant, 'client' | 'tokens'>;
 type Stored = Omit<Grant, keyof Secrets> & { sealed: string; leasedUntil?: number };
 type Notes = Pick<Partial<Grant>, 'error' | 'expired' | 'failures' | 'orphanedAt' | 'renewAt'>;
 /** What holds for an authorization through all its renewals. */
-type Marks = Pick<Grant, 'disconnected' | 'missingScope' | 'refused' | 'workflowOwed'>;
+type Marks = Pick<
+  Grant,
+  'disconnected' | 'missingScope' | 'orphanedAt' | 'refused' | 'suspendedAt' | 'workflowOwed'
+>;
 
 /**
  * Grants stay out of the organization's snapshot, because renewing one changes nothing that an

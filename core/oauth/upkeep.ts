@@ -9,6 +9,7 @@ import {
   type GrantState,
   hasLostItsGiver,
   hasSameTokens,
+  isSuspended,
   type Issued,
   stateOf,
 } from './model.ts';
@@ -47,7 +48,9 @@ export class Upkeep {
     let grant = await this.#store.read(id);
     // Read after the grant, so that a connector which is absent is gone and not merely new.
     await organization.catchUp();
+    if (grant && isSuspended(grant, organization.snapshot)) return this.#keepForADay(grant);
     if (grant && !connectorServedBy(grant, organization.snapshot)) return this.#retire(grant);
+    if (grant && (grant.suspendedAt ?? grant.orphanedAt)) await this.#reinstate(grant);
     if (grant && (grant.renewAt ?? Infinity) <= Date.now()) grant = await this.renew(grant);
     if (!grant || grant.expired) return { state: stateOf(grant) };
     const dueInMs = (grant.renewAt ?? Infinity) - Date.now();
@@ -138,6 +141,23 @@ export class Upkeep {
       connector,
       'Whoever authorized it was removed, or no longer manages it: authorize it again.',
     );
+  }
+
+  /** A right is easily lost by mistake, as at a sign-in with no groups, and a revocation is final. */
+  async #keepForADay(grant: Grant): Promise<Standing> {
+    const { suspendedAt = Date.now() } = grant;
+    const leftMs = suspendedAt + DAY_MS - Date.now();
+    if (leftMs <= 0) return this.#retire(grant);
+    await this.#askForSuccessor(grant);
+    await this.#store.mark(grant, { suspendedAt });
+    return { state: 'revoking', lookAgainInMs: leftMs };
+  }
+
+  async #reinstate(grant: Grant): Promise<void> {
+    // A good check takes the connector out of the inbox.
+    await this.#foundation.workflows.checkConnector(grant.connector);
+    await this.#store.unmark(grant, 'orphanedAt');
+    await this.#store.unmark(grant, 'suspendedAt');
   }
 
   /** Revokes a grant that serves no more. Through an outage it keeps trying for a day. */

@@ -268,31 +268,73 @@ describe.concurrent('a grant is revoked and removed, and its workflow ends', () 
   });
 });
 
-test.each([
-  ['removed', ({ id }) => admin.delete(`/api/people/${id}`)],
-  ['demoted', ({ id }) => admin.patch(`/api/people/${id}`, { role: 'member', permissions: [] })],
-])('an authorization ends when its giver is %s, and the inbox asks for another', async (_, end) => {
-  await using vendor = await startVendor();
-  const connected = await connectVendor(sluice, vendor);
-  const [leaver, bystander] = await Promise.all(
-    [1, 2].map(() => addPerson(sluice, { role: 'admin' })),
-  );
-  const { authorize_url: url } = await leaver.admin.post(`${connected.path}/authorize`);
-  await callBack(sluice, await consent(url), { cookie: leaver.cookie });
-  await end(bystander);
-  const permissions = ['organization.settings.manage'];
-  await admin.patch(`/api/people/${leaver.id}`, { role: 'member', permissions });
-  expect((await connected.call()).result).toBeDefined();
+describe('an authorization', () => {
+  const remove = ({ id }) => admin.delete(`/api/people/${id}`);
+  const demote = ({ id }) => admin.patch(`/api/people/${id}`, { role: 'member', permissions: [] });
+  const isInInbox = async ({ name }) =>
+    (await admin.get('/api/inbox')).items.some(
+      ({ kind, connector }) => kind === 'auth_expired' && connector === name,
+    );
+  async function givenByAdmin(vendor) {
+    const connected = await connectVendor(sluice, vendor);
+    const giver = await addPerson(sluice, { role: 'admin' });
+    const { authorize_url: url } = await giver.admin.post(`${connected.path}/authorize`);
+    await callBack(sluice, await consent(url), { cookie: giver.cookie });
+    return { connected, giver };
+  }
+  async function suspend({ connected, giver }) {
+    await demote(giver);
+    expect((await connected.call()).code).toBe('upstream_unauthorized');
+    await expect.poll(async () => (await grantsOf(connected.name))[0].suspendedAt).toBeDefined();
+    expect(await isInInbox(connected)).toBe(true);
+  }
 
-  await end(leaver);
-  expect((await connected.call()).code).toBe('upstream_unauthorized');
-  await expect.poll(() => grantsOf(connected.name)).toEqual([]);
-  expect(await vendor.knownTokens()).not.toContain(vendor.issued.at(-1).refresh_token);
-  expect((await admin.get('/api/inbox')).items).toContainEqual(
-    expect.objectContaining({ kind: 'auth_expired', connector: connected.name }),
-  );
-  await connected.authorizeAgain();
-  expect((await connected.call()).result).toBeDefined();
+  test.each([
+    ['removed', ({ giver }) => remove(giver)],
+    ['demoted and then removed', (given) => suspend(given).then(() => remove(given.giver))],
+    [
+      'demoted for a day',
+      async (given) => {
+        await suspend(given);
+        const aDayAgo = { $inc: { suspendedAt: -86_400_000 } };
+        await sluice.withDatabase((database) =>
+          database
+            .collection('oauth_grants')
+            .updateOne({ connector: given.connected.name }, aDayAgo),
+        );
+        await (await workflowOf(given.connected.name)).signal('lookAgain');
+      },
+    ],
+  ])('is revoked when its giver is %s, and the inbox asks for another', async (_, end) => {
+    await using vendor = await startVendor();
+    const { connected, giver } = await givenByAdmin(vendor);
+    await remove(await addPerson(sluice, { role: 'admin' }));
+    const permissions = ['organization.settings.manage'];
+    await admin.patch(`/api/people/${giver.id}`, { role: 'member', permissions });
+    expect((await connected.call()).result).toBeDefined();
+
+    await end({ connected, giver });
+    expect((await connected.call()).code).toBe('upstream_unauthorized');
+    await expect.poll(() => grantsOf(connected.name)).toEqual([]);
+    expect(await vendor.knownTokens()).not.toContain(vendor.issued.at(-1).refresh_token);
+    expect(await isInInbox(connected)).toBe(true);
+    await connected.authorizeAgain();
+    expect((await connected.call()).result).toBeDefined();
+  });
+
+  test('serves again when a demotion is undone, each time', async () => {
+    await using vendor = await startVendor();
+    const { connected, giver } = await givenByAdmin(vendor);
+    for (let time = 0; time < 2; time++) {
+      await suspend({ connected, giver });
+      await admin.patch(`/api/people/${giver.id}`, { role: 'admin' });
+      expect((await connected.call()).result).toBeDefined();
+      await expect.poll(() => isInInbox(connected)).toBe(false);
+      await expect
+        .poll(async () => (await grantsOf(connected.name))[0].suspendedAt)
+        .toBeUndefined();
+    }
+  });
 });
 
 test('a process that is told to stop first stores a renewal that nobody waits for', async () => {
