@@ -5,7 +5,7 @@ import { startSluice } from '../../support/sluice.ts';
 import { LARGE, seededOrganization, SMALL, spreadLoad } from '../organization.ts';
 import { median, printTable, timeEach, withSpread } from '../scenario.ts';
 
-const ROUNDS = 5;
+const ROUNDS = 15;
 const CHANGES = 10;
 const rules = (word) => [
   { id: 'secrets', action: 'redact', match: { secrets: true } },
@@ -18,7 +18,7 @@ export default async function scale() {
 
   // Interleaved, so that a slow moment of the machine falls on both alike.
   for (let round = 0; round < ROUNDS; round++)
-    for (const { load, rounds } of sides) rounds.push(await load(lasting(1.5)));
+    for (const { load, rounds } of sides) rounds.push(await load(lasting(0.7)));
   const [{ rounds: small }] = sides;
   printTable(
     `Calls spread over every agent and tool: median (range) of ${ROUNDS} rounds`,

@@ -5,7 +5,7 @@ import { startEchoServer } from '../echo-server.ts';
 import { echoLoad } from '../load.ts';
 import { median, printTable, seededText, timeEach, withSpread } from '../scenario.ts';
 
-const ROUNDS = 3;
+const ROUNDS = 7;
 const PRICE = 7;
 const ROOMY = { spend_cap: monthly(1e12) };
 const LIMITED = { rate_limit: { calls: 1e9, per_seconds: 60 } };
@@ -48,10 +48,10 @@ async function compare(admin, ways) {
   for (let round = 0; round <= ROUNDS; round++) {
     for (const { capture, small, large, rounds } of ways) {
       await admin.put('/api/capture', { enabled: capture });
-      const busy = await small({ atOnce: 32, seconds: 1.5 });
+      const busy = await small({ atOnce: 32, seconds: 1 });
       if (round === 0) continue;
-      const lone = await small({ atOnce: 1, seconds: 0.5 });
-      rounds.push({ busy, lone, large: await large({ atOnce: 1, seconds: 0.3 }) });
+      const lone = await small({ atOnce: 1, seconds: 0.25 });
+      rounds.push({ busy, lone, large: await large({ atOnce: 1, seconds: 0.2 }) });
     }
   }
   const plain = ways[0].rounds;
