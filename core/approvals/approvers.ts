@@ -13,7 +13,7 @@ export const OBSTACLES = {
   own_agent: 'This is your own agent’s call, so someone else must approve it.',
   own_try: 'You tried this call yourself, so someone else must approve it.',
   same_hands:
-    'One person could be holding both your account and the first approver’s, through the links that opened them. Use single sign-on, or have an owner reset your account.',
+    'One person could be holding both your account and the first approver’s, through the links that opened them. Someone else must give the second approval. For later requests, use single sign-on or have an owner reset your account.',
   not_a_person: 'This call needs two people, and the admin token is not one of them.',
 } as const;
 
