@@ -64,6 +64,7 @@ export class Meter {
       this.#reserved = charge;
       return;
     }
+    this.#mayBeWritten = false;
     const { reason = '' } = capExceeded(shortfall);
     const advice = `The round needs room for ${charge.micros} micros; a lower limit on its output needs less.`;
     throw new ModelError(429, 'spend_cap_exceeded', `${reason} ${advice}`, {

@@ -33,13 +33,17 @@ export class RecordWrites {
       replaced.length < MANY_REPLACED
         ? Promise.all(commands.map((command) => this.#send(command)))
         : this.#sendTogether(commands);
-    const outcomes = await sending.catch(() => undefined);
+    const outcomes = await sending
+      // An intent is missing if its write failed, and the call was refused for it.
+      .then(async (first) =>
+        isShort(first, added.length + replaced.length)
+          ? [await this.#send(upserting(replaced))]
+          : first,
+      )
+      .catch(() => undefined);
     // The driver waits here for the next primary, so that an election fails no call.
     if (!outcomes) return this.storeAgain([...added, ...replaced]);
     throwFirst(outcomes.flatMap(refusalsIn));
-    // An intent is missing if its call was refused in the same write, as by a spend cap.
-    const isShort = outcomes.reduce((sum, { n }) => sum + n, 0) < added.length + replaced.length;
-    if (isShort) throwFirst(refusalsIn(await this.#send(upserting(replaced))));
   }
 
   /** For records that may be there already, as they are or in a later version. */
@@ -70,6 +74,12 @@ export class RecordWrites {
 
 function refusalsIn({ writeErrors = [] }: Outcome): mongo.MongoServerError[] {
   return writeErrors.map((error) => new mongo.MongoServerError(error));
+}
+
+/** Whether records were passed over with no refusal. */
+function isShort(outcomes: Outcome[], count: number): boolean {
+  const stored = outcomes.reduce((sum, { n }) => sum + n, 0);
+  return stored < count && outcomes.every(({ writeErrors }) => !writeErrors);
 }
 
 function throwFirst([refusal]: Error[]): void {

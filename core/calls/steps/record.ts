@@ -47,7 +47,9 @@ async function commitTo(
     return undefined;
   }
   const shortfall = await services.spend.reserve(charge, intent);
-  return shortfall && capExceeded(shortfall);
+  if (!shortfall) return undefined;
+  call.recordState = 'unwritten';
+  return capExceeded(shortfall);
 }
 
 /** The last step of every call, however it ended. An answer with no record is withheld. */
