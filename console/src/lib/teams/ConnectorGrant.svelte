@@ -21,7 +21,7 @@
   const note = $derived.by(() => {
     if (isWhole) return 'All tools, and any approved later';
     const all = count(tools.length, 'tool');
-    return ticked === 0 ? `Not granted · ${all}` : `${ticked} of ${all}`;
+    return ticked === 0 ? `Not enabled · ${all}` : `${ticked} of ${all}`;
   });
   let isOpen = $derived(!matches(search, connector));
 </script>
