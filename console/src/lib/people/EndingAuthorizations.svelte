@@ -18,8 +18,8 @@
   >
     <div class="stack tight">
       <p>
-        They authorized what they will no longer manage. Calls fail until an admin authorizes again;
-        to avoid a gap, have that done first.
+        They authorized what they will no longer manage. Calls fail until an admin authorizes again,
+        or this is undone within a day; to avoid a gap, have that done first.
       </p>
       <NameLinks names={connectors} under="/connectors" />
       <label class="choice"><input type="checkbox" required />End their authorizations</label>
