@@ -63,6 +63,9 @@ test('a section opens whole, most-starred first, a page at a time', async () => 
   await page.shows('63 servers');
   const titles = page.getByRole('heading', { level: 3 });
   expect((await titles.allInnerTexts()).slice(2, 5)).toEqual(['Square', 'Ledger 59', 'Ledger 58']);
+  const repository = page.link('Repository of Ledger 59');
+  expect(await repository.getAttribute('href')).toBe('https://code.example.com/ledger-59');
+  expect(await repository.locator('..').innerText()).toMatch(/example.*5\.9K.*MIT/s);
   await expectSound(page, 'section');
   await page.button('Show more').click();
   await expect.poll(() => titles.count()).toBe(63);

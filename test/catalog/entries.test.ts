@@ -7,6 +7,7 @@ import { cardOf } from '../../core/catalog/listing.ts';
 import { REASONS } from '../../core/catalog/model.ts';
 import { readDockerEntry } from '../../core/catalog/sources/docker-entry.ts';
 import { readRegistryRow } from '../../core/catalog/sources/registry-row.ts';
+import { VENDOR_ITEMS } from '../../core/catalog/vendors.ts';
 import { Problem } from '../../core/problem.ts';
 import { CONTAINER, everyWay, npmPackage, remote, row } from './registry.ts';
 
@@ -109,6 +110,13 @@ test('a publisher can choose neither where its icon is fetched nor a link that r
     }),
   );
   expect([item.iconUrl, item.repository]).toEqual([undefined, undefined]);
+});
+
+test("an icon comes from the vendor's site, or from the publisher's GitHub account", () => {
+  const { item } = read(row('a', { ...npmPackage('a'), name: 'io.github.some-org/a' }));
+  expect(item.iconUrl).toBe('https://avatars.githubusercontent.com/some-org?s=96');
+  const linear = VENDOR_ITEMS.find(({ title }) => title === 'Linear');
+  expect(linear.iconUrl).toBe('https://linear.app/favicon.ico');
 });
 
 test("the sync's period is a setting, and Docker's catalog names its own icons", () => {

@@ -22,7 +22,7 @@ beforeAll(async () => {
   const tools = [declared(lookup, priced), declared(ticket), declared(readTool('retired'))];
   const stdio = { runner: 'npx', package: 'notes@1.2.3', env: { TOKEN: { secret: 'env/A' } } };
   const connectors = [
-    { id: 'crm', url: upstream.url, tools },
+    { id: 'crm', url: upstream.url, headers: { 'X-Key': { secret: 'env/A' } }, tools },
     { id: 'notes', stdio },
     { id: 'vendor', url: upstream.url, oauth: {} },
   ];
@@ -41,6 +41,7 @@ test("a file's connector shows its four states, and what drifted word by word", 
   await page.goto('/connectors/crm');
   await page.button('Refresh connection').click();
   await page.shows('Discovered 4 tools');
+  expect(await page.locator('dt:text-is("Authentication") + dd').innerText()).toBe('Headers');
 
   const diff = page.getByRole('region', { name: 'Discovery diff' });
   const short = (tool) => declared(tool).schemaHash.slice(7, 15);

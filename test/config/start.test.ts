@@ -224,7 +224,7 @@ describe('the status', () => {
   });
 });
 
-test('a reader of the catalog sees tools with no schema, hash or rule, and asks no server', async () => {
+test('a reader of the catalog sees tools with no hash or rule, and asks no server', async () => {
   const { admin: reader } = await addPerson(sluice);
   const before = crm.requests.length;
   const shown = await Promise.all(
@@ -236,7 +236,7 @@ test('a reader of the catalog sees tools with no schema, hash or rule, and asks 
     ['connectors', 'connectors/crm'].map((path) => sluice.admin.get(`/api/${path}`)),
   );
   expect(shown[2].resource).toBe('tool:crm/lookup-customer');
-  expect(JSON.stringify(shown)).not.toMatch(/inputSchema|sha256:|card-numbers|export all|new-read/);
+  expect(JSON.stringify(shown)).not.toMatch(/sha256:|card-numbers|export all|new-read/);
   expect(crm.requests).toHaveLength(before);
 });
 

@@ -42,6 +42,7 @@ describe('testing a connection', () => {
         server: { name: `${kind}-fixture`, version: '1.0.0' },
         protocol: { modern: '2026-07-28', legacy: '2025-11-25', sse: '2024-11-05' }[kind],
         transport: kind === 'sse' ? 'sse' : 'http',
+        capabilities: { tools: {}, prompts: {}, resources: {} },
         tools: [{ name: 'echo', ticked: true }],
         prompts: [{ name: 'greet' }],
         resources: [{ uri: 'file:///a' }],

@@ -194,6 +194,8 @@ test('a developer goes from a refusal to its cause, and to whom to ask', SLOW, a
   await page.link(`${name}/look`).click();
   await page.shows('Rule no-export blocked the arguments.');
   await page.link('See the rules').waitFor();
+  const fact = (label) => page.locator(`dt:text-is("${label}") + dd`).innerText();
+  expect([await fact('Rule'), await fact('Rule action')]).toEqual(['no-export', 'block']);
   expect(screen.faults).toEqual([]);
 });
 

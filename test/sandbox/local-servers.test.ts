@@ -31,13 +31,19 @@ describeDrivers('a local server', (choice) => {
       ],
     };
     const testing = admin.post('/api/connectors/test', {
-      stdio,
+      stdio: { ...stdio, env: [...stdio.env, { name: 'OFFERS_MORE', value: '1' }] },
       progress_id: marker,
       timeout_s: 60,
     });
     const progress = async () => (await admin.get(`/api/sandbox-tests/${marker}`)).stage;
     await expect.poll(progress, { timeout: 120_000 }).toBe('installing');
-    expect(await testing).toMatchObject({ ok: true, server: { name: 'probe' } });
+    expect(await testing).toMatchObject({
+      ok: true,
+      server: { name: 'probe' },
+      tools: expect.arrayContaining([expect.objectContaining({ name: 'echo' })]),
+      prompts: [{ name: 'greet' }],
+      resources: [{ uri: 'file:///a' }],
+    });
     await expect.poll(() => gateway.traces('test')).toEqual([]);
 
     server = await gateway.add('probe', stdio);

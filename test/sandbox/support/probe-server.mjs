@@ -82,7 +82,11 @@ async function call({ name, arguments: args = {}, _meta = {} }) {
 const methods = {
   initialize: ({ protocolVersion }) => ({
     protocolVersion,
-    capabilities: { tools: {}, tasks: { list: {} } },
+    capabilities: {
+      tools: {},
+      tasks: { list: {} },
+      ...(process.env.OFFERS_MORE && { prompts: {}, resources: {} }),
+    },
     serverInfo: { name: 'probe', version: '1.0.0' },
   }),
   'tools/list': () => ({
@@ -92,6 +96,8 @@ const methods = {
       annotations: { readOnlyHint: name !== 'act' },
     })),
   }),
+  'prompts/list': () => ({ prompts: [{ name: 'greet' }] }),
+  'resources/list': () => ({ resources: [{ name: 'a', uri: 'file:///a' }] }),
   'tools/call': async (params) => ({
     content: [{ type: 'text', text: JSON.stringify(await call(params)) }],
   }),
