@@ -6,14 +6,17 @@ import { runSluice, startSluice } from '../../support/sluice.ts';
 import { startUpstream } from '../../support/upstream.ts';
 import { median, printTable, seededRandom, seededText, timeEach } from '../scenario.ts';
 
-function configOf(size, url, random) {
+function configOf(size, url, random, { remoteOnly = false } = {}) {
   const word = () => seededText(12, random).replaceAll(' ', 'a');
   const kinds = [
     () => ({ url: `${url}?team=${word()}`, headers: { Authorization: `Bearer ${word()}` } }),
     () => ({ command: 'cmd', args: ['/c', 'npx', '-y', `${word()}@1.2.3`, '--token', word()] }),
     () => ({ command: 'uvx', args: [`${word()}==1.0`], env: { NOTE: seededText(400, random) } }),
   ];
-  const entries = Array.from({ length: size }, (_, index) => [word(), kinds[index % 3]()]);
+  const entries = Array.from({ length: size }, (_, index) => [
+    word(),
+    kinds[remoteOnly ? 0 : index % 3](),
+  ]);
   return JSON.stringify({ mcpServers: Object.fromEntries(entries) }, null, 2);
 }
 
@@ -38,8 +41,10 @@ export default async function importing() {
       const { stdout } = await runSluice(['import', file, '--json']);
       assert.equal(JSON.parse(stdout).entries.length, size);
     });
+    // A local server would be installed from a real registry.
+    const remote = configOf(size, upstream.url, random, { remoteOnly: true });
     const [applied] = await timeEach(1, async () => {
-      const body = { text, accept_risk: true };
+      const body = { text: remote, accept_risk: true };
       const { results } = await sluice.admin.post('/api/connectors/import', body);
       assert.equal(results.filter(({ connector }) => connector).length, size);
     });
@@ -47,7 +52,7 @@ export default async function importing() {
       entries: size,
       'preview, API (ms)': median(byApi),
       'preview, command (ms)': median(byCommand),
-      'import, API (ms)': applied,
+      'import of remote servers, API (ms)': applied,
     });
   }
   printTable('Import', rows);
