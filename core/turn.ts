@@ -14,8 +14,8 @@ export function endOfTurn(): Promise<void> {
 }
 
 /**
- * Resolves after the first turn in which no call had a step to take. A commit costs as much as a
- * dozen calls, so a batch gathers while the process has other work, and never while it has none.
+ * Resolves after the first turn in which no call had a step to take. A commit costs as much as
+ * several calls, so a batch gathers while the process has other work, and never while it has none.
  */
 export async function lull(): Promise<void> {
   const giveUpAt = performance.now() + LONGEST_GATHERING_MS;
