@@ -33,7 +33,7 @@ import { definitionOf, wordsOf } from './tool-views.ts';
 type RuleView = z.output<typeof contract.rule>;
 type Place = Pick<RuleView, 'level' | 'connector' | 'tool'>;
 
-const byId = <Row extends { id: string }>(rows: Row[]) => byName(rows, ({ id }) => id);
+const inNameOrder = <Row extends { id: string }>(rows: Row[]) => byName(rows, ({ id }) => id);
 
 /** Why a tool is not eligible is a diagnostic, so others do not see such a tool at all. */
 function isListedFor(snapshot: Snapshot, principal: Principal, tool: Tool): boolean {
@@ -108,7 +108,7 @@ function toolSetView(
   visibleAgents: Agent[],
 ): z.output<typeof contract.toolSet> {
   const resource = `toolset:${id}`;
-  const teams = byId(snapshot.teams.all())
+  const teams = inNameOrder(snapshot.teams.all())
     .filter(({ allowance }) => allowance.includes(resource))
     .map((team) => team.id);
   const following = new Set(teams);
@@ -157,14 +157,18 @@ function explanationView({ verdict, conditions }: Explanation) {
 export const accessInsightHandlers: Handlers<typeof contract.accessInsightRoutes> = {
   'GET /api/rules': ({ query, services }) => {
     const { snapshot } = services.organization;
-    const rules = rulesOn(snapshot, byId(snapshot.connectors.all()), byId(snapshot.tools.all()));
+    const rules = rulesOn(
+      snapshot,
+      inNameOrder(snapshot.connectors.all()),
+      inNameOrder(snapshot.tools.all()),
+    );
     return listByPosition(rules, query, (rule) => rule);
   },
 
   'GET /api/tool-sets': ({ query, principal, services }) => {
     const { snapshot } = services.organization;
-    const toolSets = byName(byId(snapshot.toolSets.all()), ({ name }) => name);
-    const agents = byId(agentsInReach(principal, snapshot.agents.all()));
+    const toolSets = byName(inNameOrder(snapshot.toolSets.all()), ({ name }) => name);
+    const agents = inNameOrder(agentsInReach(principal, snapshot.agents.all()));
     return listByPosition(toolSets, query, (toolSet) =>
       toolSetView(snapshot, principal, toolSet, agents),
     );
@@ -177,7 +181,9 @@ export const accessInsightHandlers: Handlers<typeof contract.accessInsightRoutes
         ? snapshot.tools.all()
         : snapshot.toolsByConnector.all(query.connector);
     const tools = candidates.filter((tool) => isListedFor(snapshot, principal, tool));
-    return listByPosition(byId(tools), query, ({ id }) => standingOf(snapshot, principal, id));
+    return listByPosition(inNameOrder(tools), query, ({ id }) =>
+      standingOf(snapshot, principal, id),
+    );
   },
 
   'GET /api/tools/{connector}/{tool}': ({ params, principal, services }) => {
@@ -208,7 +214,7 @@ export const accessInsightHandlers: Handlers<typeof contract.accessInsightRoutes
     const granted = agentsSought(principal, snapshot.agents.all(), query).filter((agent) =>
       mayCall(snapshot, agent, tool),
     );
-    const inOrder = query.search ? granted.toSorted(byShortestName) : byId(granted);
+    const inOrder = query.search ? granted.toSorted(byShortestName) : inNameOrder(granted);
     return listByPosition(inOrder, query, (agent) => ({
       name: agent.id,
       team: agent.team,

@@ -58,7 +58,7 @@ export class HeldGrants {
   }
 
   #onOrganizationChanged(): void {
-    if (this.#isFollowing) return this.#tellOrphans();
+    if (this.#isFollowing) return this.#tellOfChanges();
     const connectors = this.#foundation.organization.snapshot.connectors.all();
     if (connectors.some(usesOAuth) || connectors.some(usesOwnAccounts)) this.#follow();
     // A grant may have outlived the last such connector while no process ran.
@@ -91,10 +91,10 @@ export class HeldGrants {
       if (grant.workflowOwed) this.tellWorkflow(grant);
     }
     for (const id of gone) this.#grants.delete(id);
-    this.#tellOrphans();
+    this.#tellOfChanges();
   }
 
-  #tellOrphans(): void {
+  #tellOfChanges(): void {
     const { snapshot } = this.#foundation.organization;
     for (const grant of this.#grants.values()) {
       const { orphanedAt, suspendedAt } = grant;
